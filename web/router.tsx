@@ -109,6 +109,22 @@ export function createAppRouter() {
       validateSearch: (search): { device?: string; terminal?: string } => search,
       component: lazyRouteComponent(() => import('./terminals/terminals-page.tsx'), 'TerminalsPage'),
     }),
+    createRoute({
+      getParentRoute,
+      path: '/sessions/$device',
+      component: lazyRouteComponent(() => import('./history/sessions-page.tsx'), 'SessionsPage'),
+    }),
+    createRoute({
+      getParentRoute,
+      path: '/sessions/$device/$session',
+      component: lazyRouteComponent(() => import('./history/session-page.tsx'), 'SessionPage'),
+      remountDeps: ({ params }) => params,
+    }),
+    createRoute({
+      getParentRoute,
+      path: '/network',
+      component: lazyRouteComponent(() => import('./network/network-page.tsx'), 'NetworkPage'),
+    }),
     createRoute({ getParentRoute, path: '/join', component: JoinPage }),
     createRoute({ getParentRoute, path: '/join/$code', component: JoinPage }),
     createRoute({ getParentRoute, path: '$', component: NotFound }),

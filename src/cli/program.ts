@@ -45,6 +45,10 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   job: () => import('./commands/job.ts'),
   task: () => import('./commands/task.ts'),
   terminal: () => import('./commands/terminal.ts'),
+  history: () => import('./commands/history.ts'),
+  watch: () => import('./commands/watch.ts'),
+  mcp: () => import('./commands/mcp.ts'),
+  send: () => import('./commands/send.ts'),
   audit: () => import('./commands/audit.ts'),
   token: () => import('./commands/token.ts'),
 };

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { Home } from '../home/paths.ts';
 import type { Placement } from '../protocol/agent.ts';
 import type { Settings } from './config/settings.ts';
+import type { OwnHistory } from './history/own-history.ts';
 import type { Lanes } from './lanes/lanes.ts';
 import type { Link, Pairing } from './link.ts';
 import type { SandboxStatus } from './rights/sandbox-status.ts';
@@ -25,6 +26,7 @@ export interface Device {
   readonly pool: Pool;
   readonly locks: Locks;
   readonly slots: Slots;
+  readonly history: OwnHistory;
   /** Those that the hub has placed here. */
   agents: Placement[];
   draining: boolean;

@@ -37,6 +37,12 @@ export function stateOf(device: Device): DeviceState {
 
 export type Relays = { [N in RelayName]: (input: RelayInput<N>) => Promise<RelayResult<N>> };
 
+/** One feature's answers to the hub. It costs nothing until it is asked. */
+export interface Served<Table> {
+  relays: Pick<Relays, keyof Table & RelayName>;
+  close?(): Promise<unknown> | undefined;
+}
+
 /** Answers one of the hub's questions. Never rejects. */
 export async function answerRelay(
   device: Device,

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import type { History } from '../history/history.ts';
 import { type Home, makePrivateFolder } from '../home/paths.ts';
 import type { Placement } from '../protocol/agent.ts';
 import { messageOf } from '../protocol/failure.ts';
@@ -10,15 +11,19 @@ import type { McpServer } from '../protocol/mcp.ts';
 import type { Config } from './config/config.ts';
 import { Settings } from './config/settings.ts';
 import type { Device } from './device.ts';
+import { serveFork } from './fork/relays.ts';
+import { OwnHistory } from './history/own-history.ts';
 import { checkHarnesses, saveLanes } from './lanes/change.ts';
 import { Lanes } from './lanes/lanes.ts';
 import { Link, type LinkStatus, type Pairing } from './link.ts';
 import { acceptServers, identityOf, unaccepted } from './mcp/pins.ts';
+import { serveNetwork } from './network/relays.ts';
 import { answerRelay, type Relays, stateOf } from './report.ts';
 import { assess } from './rights/assess.ts';
 import { SandboxStatus } from './rights/sandbox-status.ts';
 import { TaskUpkeep } from './tasks/upkeep.ts';
 import type { Terminals } from './terminals/terminals.ts';
+import { serveTransfers } from './transfers/relays.ts';
 import { Locks } from './turns/locks.ts';
 import { Runner } from './turns/runner.ts';
 import { Slots } from './turns/slots.ts';
@@ -61,6 +66,8 @@ export interface RunningDevice {
   /** Resolves when the hub has first welcomed the device. */
   linked: Promise<void>;
   status(): DeviceStatus;
+  /** For the owner, on this computer: unmasked, and whether or not it is shared. */
+  history(): Promise<History>;
   config(): Config;
   /** Reads the config and the secrets again. Throws, and keeps the old ones, if they are bad. */
   reload(): void;
@@ -104,6 +111,7 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
     load: (seat) => loadSession(home, seat),
     limits: () => settings.config.warm,
   });
+  const history = new OwnHistory({ ...given, ownHub, settings, changed: () => link.send({ type: 'history' }) });
   const device: Device = {
     ...given,
     settings,
@@ -114,6 +122,7 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
     pool,
     locks: new Locks(),
     slots: new Slots(() => settings.config.slots),
+    history,
     agents: [],
     draining: false,
   };
@@ -142,7 +151,12 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
     terminals?.detach();
   }
 
+  const [fork, network, transfers] = [serveFork(device), serveNetwork(device), serveTransfers(device)];
   const relays: Relays = {
+    ...history.relays,
+    ...fork.relays,
+    ...network.relays,
+    ...transfers.relays,
     terminals: async () => (await loadTerminals()).list(),
     openTerminal: async (input) => (await loadTerminals()).start(input),
     closeTerminal: async ({ terminal }) => (await loadTerminals()).end(terminal).then(() => ({})),
@@ -236,6 +250,7 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
       running: runner.running.length,
       warm: pool.warm,
     }),
+    history: () => history.open(),
     config: () => settings.config,
     reload: () => settings.reload(),
     whyNoLane(agent) {
@@ -261,6 +276,7 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
         sandbox.close(),
         upkeep.close(),
         terminals?.close(),
+        ...[history, fork, network, transfers].map((part) => part.close?.()),
       ]);
       endpoint.close();
     },

@@ -29,6 +29,7 @@ export function homeAt(root: string) {
     journals: join(device, 'journals'),
     sessions: join(device, 'sessions'),
     scratch: join(device, 'scratch'),
+    history: join(device, 'history'),
     agents: join(device, 'agents'),
     /** Not under `device`, since they hold work that logging out must not delete. */
     attempts: join(root, 'attempts'),

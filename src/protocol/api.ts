@@ -3,11 +3,15 @@ import { AgentSettings, Handle, Id } from './agent.ts';
 import { DECISION_API } from './decisions.ts';
 import { Answer, TurnEvent } from './events.ts';
 import { FILE_API } from './files.ts';
+import { FORK_API } from './fork.ts';
 import { FuelKey, NewFuelKey } from './fuel.ts';
+import { HISTORY_API } from './history.ts';
 import { JOB_API } from './jobs.ts';
 import { LaneChange, ModelId } from './lanes.ts';
+import { NETWORK_API } from './network.ts';
 import { NOTIFICATION_API } from './notifications.ts';
 import { OVERVIEW_API } from './overview.ts';
+import { PEER_API } from './peers.ts';
 import { PEOPLE_API } from './people.ts';
 import { attachments, Empty, grants, limit, Ref, Text, workspace } from './request-fields.ts';
 import { ROOM_API } from './rooms.ts';
@@ -16,6 +20,7 @@ import { SEARCH_API } from './search.ts';
 import { TASK_API } from './tasks.ts';
 import { TERMINAL_API } from './terminals.ts';
 import { HUB_TOOLS, Said } from './tools.ts';
+import { TRANSFER_API } from './transfers.ts';
 import { Budget, NewBudget, UsageReport } from './usage.ts';
 import { Agent, ApiToken, Attachment, AuditEntry, Device, InboxItem, Join, Me, Named, Turn } from './views.ts';
 import { WEBHOOK_API } from './webhooks.ts';
@@ -231,6 +236,11 @@ export const API = {
   ...NOTIFICATION_API,
   ...JOB_API,
   ...TERMINAL_API,
+  ...HISTORY_API,
+  ...FORK_API,
+  ...PEER_API,
+  ...TRANSFER_API,
+  ...NETWORK_API,
   ...TASK_API,
   ...OVERVIEW_API,
   ...SEARCH_API,

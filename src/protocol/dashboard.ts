@@ -1,5 +1,6 @@
 import type { Mode } from './agent.ts';
 import type { FinalStatus, InboxRequest, Outcome, StepEvent, Usage } from './events.ts';
+import type { HistoryHits, SessionPage, Sessions } from './history.ts';
 import type { Choice, Lane, Mend } from './lanes.ts';
 
 /** Every write carries it. Its value comes with the session. */
@@ -92,6 +93,9 @@ export interface DashboardApi {
   'GET /overview': Overview;
   'GET /turns': { turns: TurnSummary[]; more: boolean };
   'GET /transcript': TranscriptPage;
+  'GET /sessions': Sessions;
+  'GET /session': SessionPage;
+  'GET /search': HistoryHits;
   'GET /log': { path: string; lines: LogLine[] };
   'POST /stop-turn': null;
   'POST /accept': null;

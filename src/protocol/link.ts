@@ -2,10 +2,14 @@ import * as z from 'zod';
 import { AgentSpec, Ceiling, Grants, Id, Placement, SandboxProblem } from './agent.ts';
 import { AttemptRef, Changes, DiffRequest, Fate, Landed, Landing, Patches, Repo, TaskBrief } from './attempts.ts';
 import { Answer, Numbered } from './events.ts';
+import { FORK_RELAYS } from './fork.ts';
+import { HISTORY_RELAYS } from './history.ts';
 import { Lane, LaneChange } from './lanes.ts';
 import { LIMITS } from './limits.ts';
+import { NETWORK_RELAYS } from './network.ts';
 import { NewTerminal, Terminal, TerminalId, Terminals } from './terminals.ts';
 import { Memory, Said } from './tools.ts';
+import { TRANSFER_RELAYS } from './transfers.ts';
 import { Attachment, Named } from './views.ts';
 
 /** The device sends its version in this header of the upgrade request; the hub refuses one it does not speak. */
@@ -89,6 +93,10 @@ export const RELAYS = {
   terminals: { input: z.object({}), result: Terminals },
   openTerminal: { input: NewTerminal, result: Terminal },
   closeTerminal: { input: z.object({ terminal: TerminalId }), result: z.object({}) },
+  ...HISTORY_RELAYS,
+  ...FORK_RELAYS,
+  ...TRANSFER_RELAYS,
+  ...NETWORK_RELAYS,
   lanes: { input: LaneChange, result: z.object({}) },
   check: {
     input: z.object({ agent: Placement }),
@@ -123,6 +131,8 @@ export const DeviceFrame = z.discriminatedUnion('type', [
   /** The first frame of a connection, and again whenever something in it changes. */
   z.object({ type: z.literal('state'), state: DeviceState }),
   z.object({ type: z.literal('events'), ...lease, events: z.array(Numbered).min(1) }),
+  /** A session that is run by hand has changed. */
+  z.object({ type: z.literal('history') }),
   z.object({ type: z.literal('relayed'), id: z.int(), result: z.unknown().optional(), error: Problem.optional() }),
 ]);
 export type DeviceFrame = z.infer<typeof DeviceFrame>;

@@ -16,6 +16,7 @@ export type LiveRequest = z.infer<typeof LiveRequest>;
 /** Names what to fetch again. A `message` is new, edited, or its turn has changed status. One with a `room` reaches only those who may read it. */
 export type Change =
   | { what: 'devices' | 'agents' | 'rooms' | 'fuel' | 'usage' }
+  | { what: 'history' | 'peers' | 'transfers' }
   | { what: 'members' | 'files' | 'decisions' | 'schedules' | 'webhooks' | 'job-limits'; room?: string }
   | { what: 'jobs' | 'tasks'; room: string }
   | { what: 'conversation'; room: string; conversation: string }

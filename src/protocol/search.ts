@@ -1,15 +1,20 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
 import type { Route } from './api.ts';
+import { Unasked } from './history.ts';
 import { limit, Ref, workspace } from './request-fields.ts';
 import { HUB_TOOLS, SearchKind } from './tools.ts';
 import { Named } from './views.ts';
 
 const Marked = z.array(z.object({ text: z.string(), match: z.boolean() })).describe('Plain text, in pieces.');
 
+export const HitKind = z.enum([...SearchKind.options, 'session']);
+
 export const Hit = z.object({
-  kind: SearchKind,
-  id: Id.describe("The message's, file's or decision's. A job's hit is one of its messages."),
+  kind: HitKind,
+  id: z
+    .string()
+    .describe("The message's, file's or decision's, or a session's key. A job's hit is one of its messages."),
   title: Marked.describe("The conversation's, job's or decision's title, or the file's path."),
   snippet: Marked,
   link: z.string().describe('The path at which the web app shows it.'),
@@ -18,6 +23,7 @@ export const Hit = z.object({
   conversation: Id.nullable(),
   position: z.int().nullable(),
   job: Id.nullable(),
+  device: Named.optional().describe('Where a session that was run by hand lies.'),
   archived: z.boolean(),
   at: z.int(),
 });
@@ -40,7 +46,7 @@ const indexing = z.boolean().describe('The index is still catching up, so some h
 
 /** A hit as an agent is given it. */
 const ToldHit = z.object({
-  kind: SearchKind,
+  kind: HitKind,
   title: z.string(),
   text: z.string(),
   author: z.string().optional(),
@@ -54,12 +60,13 @@ export type ToldHit = z.infer<typeof ToldHit>;
 
 export const SEARCH_API = {
   'GET /search': {
-    summary: 'Search messages, jobs, files and decisions; newest first',
+    summary: "Search messages, jobs, files, decisions and the caller's own sessions; newest first",
     query: Search.extend({
+      kind: HitKind.optional(),
       before: Time.optional().describe('The `next` of the previous page.'),
       limit: limit.default(20),
     }),
-    answer: z.object({ results: z.array(Hit), next: z.int().nullable(), indexing }),
+    answer: z.object({ results: z.array(Hit), next: z.int().nullable(), indexing, unasked: z.array(Unasked) }),
   },
   'POST /search/summaries': {
     summary: "Ask an agent to sum up a search's newest hits, in a direct message with it",

@@ -1,6 +1,10 @@
 import { HEAD } from '../kit/simulated-device.ts';
+import { forkCases } from './fork-cases.ts';
+import { networkCases } from './network-cases.ts';
+import { peerCases } from './peer-cases.ts';
 import type { Scene } from './scene.ts';
 import { WORKSPACE_MARK } from './scene.ts';
+import { transferCases } from './transfer-cases.ts';
 
 /**
  * `outsider` is an admin of another workspace. `bystander` and `admin` are in the workspace but not in the private
@@ -27,7 +31,8 @@ const TURNS: Who[] = ['turn', 'inside'];
 const INSIDE: Who[] = ['inside'];
 
 /** For each route that needs a caller: a call on the author's things. The current workspace is always theirs. */
-export function casesFor({ ids }: Scene): Record<string, Case> {
+export function casesFor(scene: Scene): Record<string, Case> {
+  const { ids } = scene;
   const { room, conversation, job, task } = ids;
   const all = (may: Who[], id: string | undefined, ...routes: string[]) =>
     Object.fromEntries(routes.map((route) => [route, { may, id }]));
@@ -35,6 +40,12 @@ export function casesFor({ ids }: Scene): Record<string, Case> {
   const trigger = { name: 'more', agent: 'ada', text: 'x', room };
   const cron = { cron: '0 0 1 1 *', timeZone: 'UTC' };
   return {
+    ...forkCases(scene),
+    ...peerCases(scene),
+    ...transferCases(scene),
+    ...networkCases(scene),
+    'GET /devices/:id/sessions': { may: AUTHOR, id: ids.device },
+    'GET /devices/:id/session': { may: AUTHOR, id: ids.device, query: { session: 'codex:1' } },
     // What is the caller's own, or is known only by a code that is its own proof.
     ...all(
       PEOPLE,

@@ -15,7 +15,8 @@ import {
 const CEILING: Ceiling = { folders: [], mode: 'coding', requesters: 'anyone', requestersMayAnswer: false, secrets: [] };
 
 export const HEAD = 'a'.repeat(40);
-const ANSWERS: Record<string, object> = {
+/** A test may add the answers to further relays. */
+export const ANSWERS: Record<string, object> = {
   repository: { problem: null },
   changes: {
     head: HEAD,
@@ -29,6 +30,21 @@ const ANSWERS: Record<string, object> = {
   },
   terminals: { problem: null, terminals: [] },
   openTerminal: { id: crypto.randomUUID(), title: '', folder: '', running: true, startedAt: 0 },
+  sessions: { sessions: [], next: null, indexing: null, problems: [] },
+  session: {
+    session: {
+      key: 'codex:1',
+      harness: 'codex',
+      title: '',
+      folder: null,
+      startedAt: 0,
+      updatedAt: 0,
+      parent: null,
+      children: 0,
+    },
+    ...{ family: [], resume: null, items: [], before: null, after: '0', more: false, reset: false },
+  },
+  searchHistory: { hits: [], more: false, indexing: null },
   diff: { patches: [] },
   land: { detail: 'Done.', conflicts: [] },
 };

@@ -121,6 +121,10 @@ export const Config = z.strictObject({
         .boolean()
         .default(false)
         .describe('Whether you can open a shell here, with no sandbox, through the hub.'),
+      history: z
+        .boolean()
+        .optional()
+        .describe('Whether you can read, through the hub, the sessions that you ran by hand. On under `gangway up`.'),
       protectedBranches: z.array(z.string().trim().min(1)).max(100).default([]).describe('Beside the default branch.'),
       lift: z.array(z.enum(FORBIDDEN)).default([]).describe('Entries of the forbidden list that only ask.'),
       mcp: z.array(McpServer).max(500).default([]).describe('The MCP servers accepted with `gangway accept`.'),

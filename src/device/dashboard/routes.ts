@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
+import type * as z from 'zod';
 import { parseFields } from '../../harness/fields.ts';
 import { Id } from '../../protocol/agent.ts';
 import type { DashboardApi } from '../../protocol/dashboard.ts';
 import { Failure } from '../../protocol/failure.ts';
+import { HistoryQuery, PageQuery, SessionsQuery } from '../../protocol/history.ts';
 import { LaneChange } from '../../protocol/lanes.ts';
+import { parseInput } from '../../protocol/problems.ts';
 import { readPage } from '../transcripts/page.ts';
 import { journaledTurns, recentTurns, summarize } from '../transcripts/recent.ts';
 import { logTail } from './log-tail.ts';
@@ -43,6 +46,9 @@ export function createRoutes(options: DashboardOptions): Routes {
       return { turns, more: limit < MOST_TURNS && (await journaledTurns(home.journals)).length > limit };
     },
     'GET /transcript': (query) => readPage(home.journals, turnOf(query), count(query, 'from')),
+    'GET /sessions': async (query) => (await device.history()).sessions(parseQuery(SessionsQuery, query)),
+    'GET /session': async (query) => (await device.history()).page(parseQuery(PageQuery, query)),
+    'GET /search': async (query) => (await device.history()).search(parseQuery(HistoryQuery, query)),
     'GET /log': async () => ({ path: logPath, lines: await logTail(logPath) }),
     async 'POST /stop-turn'(query) {
       if (!device.stopTurn(turnOf(query))) throw new Failure('not_running', 'That turn is no longer running.');
@@ -75,6 +81,10 @@ export function createRoutes(options: DashboardOptions): Routes {
       return null;
     },
   };
+}
+
+function parseQuery<T>(schema: z.ZodType<T>, query: URLSearchParams): T {
+  return parseInput(schema, Object.fromEntries(query), 'the query');
 }
 
 function turnOf(query: URLSearchParams): string {

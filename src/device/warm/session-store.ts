@@ -54,3 +54,12 @@ export async function pruneSessions(home: Home): Promise<void> {
     for (const part of parts) await rm(join(path, part), { recursive: true, force: true });
   }
 }
+
+/** The ids of the harness sessions that seats have. */
+export async function ownSessionIds(home: Home): Promise<Set<string>> {
+  const names = await readdir(home.sessions).catch(() => []);
+  const seats = names.filter((name) => name.endsWith('.json')).map((name) => name.slice(0, -'.json'.length));
+  const ids = new Set<string>();
+  for (const seat of seats) ids.add((await loadSession(home, seat))?.id ?? '');
+  return ids;
+}

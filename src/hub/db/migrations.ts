@@ -6,10 +6,12 @@ import { DECISIONS } from './migrations/decisions.ts';
 import { FILES } from './migrations/files.ts';
 import { JOBS } from './migrations/jobs.ts';
 import { OVERVIEW } from './migrations/overview.ts';
+import { PEERS } from './migrations/peers.ts';
 import { ROOMS } from './migrations/rooms.ts';
 import { SCHEDULES } from './migrations/schedules.ts';
 import { SEARCH } from './migrations/search.ts';
 import { TASKS } from './migrations/tasks.ts';
+import { TRANSFERS } from './migrations/transfers.ts';
 import { WEBHOOKS } from './migrations/webhooks.ts';
 import type { Db } from './tables.ts';
 
@@ -26,6 +28,8 @@ const MIGRATIONS: (string | string[])[] = [
   SEARCH,
   OVERVIEW,
   TASKS,
+  PEERS,
+  TRANSFERS,
 ];
 
 export async function migrate(db: Db): Promise<void> {

@@ -6,11 +6,13 @@ import type { AuditEntry, Join } from '../../protocol/views.ts';
 import type { DecisionTables } from '../decisions/tables.ts';
 import type { FileTables } from '../files/tables.ts';
 import type { JobTables } from '../jobs/tables.ts';
+import type { PeerTables } from '../peers/tables.ts';
 import type { PeopleTables } from '../people/tables.ts';
 import type { RoomTables } from '../rooms/tables.ts';
 import type { ScheduleTables } from '../schedules/tables.ts';
 import type { SearchTables } from '../search/tables.ts';
 import type { TaskTables } from '../tasks/tables.ts';
+import type { TransferTables } from '../transfers/tables.ts';
 import type { WebhookTables } from '../webhooks/tables.ts';
 
 /** Times are milliseconds since 1970. Only column types that SQLite and PostgreSQL share are used. */
@@ -18,6 +20,8 @@ export interface Tables
   extends PeopleTables,
     RoomTables,
     JobTables,
+    PeerTables,
+    TransferTables,
     TaskTables,
     FileTables,
     DecisionTables,

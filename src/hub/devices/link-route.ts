@@ -86,6 +86,8 @@ function hold(hub: Hub, socket: WebSocket, device: Row<'devices'>): void {
           return report(hub, link, frame.state);
         case 'relayed':
           return link.relayed(frame);
+        case 'history':
+          return void hub.bus.emit(`person:${device.owner}`, { what: 'history' });
         case 'events': {
           const intake = hub.intakes.get(frame.turn);
           if (intake?.turn.device === device.id && intake.turn.epoch === frame.epoch) intake.receive(frame.events);

@@ -11,13 +11,17 @@ import { decisionRoutes } from '../decisions/routes.ts';
 import { joinRoutes } from '../devices/join-routes.ts';
 import { deviceRoutes } from '../devices/routes.ts';
 import { fileRoutes } from '../files/routes.ts';
+import { forkRoutes } from '../fork/routes.ts';
 import { fuelRoutes } from '../fuel/routes.ts';
+import { historyRoutes } from '../history/routes.ts';
 import type { Hub } from '../hub.ts';
 import { inboxRoutes } from '../inbox/routes.ts';
 import { jobRoutes } from '../jobs/routes.ts';
 import { jobTools } from '../jobs/tools.ts';
+import { networkRoutes } from '../network/routes.ts';
 import { notificationRoutes } from '../notifications/routes.ts';
 import { overviewRoutes } from '../overview/routes.ts';
+import { peerRoutes } from '../peers/routes.ts';
 import type { Caller } from '../people/access.ts';
 import { peopleRoutes } from '../people/routes.ts';
 import { roomRoutes } from '../rooms/routes.ts';
@@ -26,6 +30,7 @@ import { searchRoutes } from '../search/routes.ts';
 import { taskRoutes } from '../tasks/routes.ts';
 import { terminalRoutes } from '../terminals/routes.ts';
 import { toolRoutes } from '../tools/routes.ts';
+import { transferRoutes } from '../transfers/routes.ts';
 import { turnRoutes } from '../turns/routes.ts';
 import { budgetRoutes } from '../usage/budget-routes.ts';
 import { usageRoutes } from '../usage/routes.ts';
@@ -59,6 +64,11 @@ const HANDLERS: Handlers = {
   ...jobRoutes,
   ...jobTools,
   ...terminalRoutes,
+  ...historyRoutes,
+  ...forkRoutes,
+  ...peerRoutes,
+  ...transferRoutes,
+  ...networkRoutes,
   ...taskRoutes,
   ...overviewRoutes,
   ...searchRoutes,

@@ -10,7 +10,17 @@ export const searchRoutes = {
     const indexing = await stillIndexing(db);
     const workspace = (await findWorkspace(db, caller, query.workspace)).id;
     const room = query.room && (await roomCalled(db, caller, workspace, query.room)).id;
-    return { ...(await search(db, caller, { ...query, workspace, room, snippetChars: 200 })), indexing };
+    return {
+      ...(await search(db, caller, {
+        ...query,
+        workspace,
+        room,
+        kind: query.kind === 'session' ? undefined : query.kind,
+        snippetChars: 200,
+      })),
+      indexing,
+      unasked: [],
+    };
   },
 
   async 'POST /search/summaries'(context) {

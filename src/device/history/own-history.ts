@@ -1,0 +1,71 @@
+import type { Logger } from 'pino';
+import type { History } from '../../history/history.ts';
+import type { Home } from '../../home/paths.ts';
+import { Failure } from '../../protocol/failure.ts';
+import type { HISTORY_RELAYS, HistoryHits } from '../../protocol/history.ts';
+import { plainText } from '../../protocol/search-text.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Served } from '../report.ts';
+import { Masker } from '../turns/mask.ts';
+
+interface Options {
+  home: Home;
+  env: NodeJS.ProcessEnv;
+  log: Logger;
+  settings: Settings;
+  ownHub: boolean;
+  changed(): void;
+}
+
+/** The sessions that the device's owner ran by hand. Nothing is read or indexed until someone first asks for them. */
+export class OwnHistory implements Served<typeof HISTORY_RELAYS> {
+  private opening?: Promise<History>;
+
+  constructor(private readonly options: Options) {}
+
+  readonly relays: Served<typeof HISTORY_RELAYS>['relays'] = {
+    sessions: async (query) => this.masker.maskAll(await (await this.shared()).sessions(query)),
+    session: async (query) => this.masker.maskAll(await (await this.shared()).page(query)),
+    searchHistory: async (query) => this.maskHits(await (await this.shared()).search(query)),
+  };
+
+  open(): Promise<History> {
+    const { home, env, log, changed } = this.options;
+    this.opening ??= import('./open.ts').then(({ openOwnHistory }) =>
+      openOwnHistory(home, env, {
+        changed: () => this.isShared && changed(),
+        warn: (cause) => log.warn({ cause }, 'could not read some history'),
+      }),
+    );
+    return this.opening;
+  }
+
+  /** For whatever the hub asks. Rejects unless the owner shares it. */
+  async shared(): Promise<History> {
+    if (this.isShared) return this.open();
+    throw new Failure('history_off', 'This computer does not share its sessions. Run `gangway allow --history` there.');
+  }
+
+  async close(): Promise<void> {
+    await (await this.opening)?.close();
+  }
+
+  private get isShared(): boolean {
+    return this.options.settings.config.ceiling.history ?? this.options.ownHub;
+  }
+
+  private get masker(): Masker {
+    return new Masker(this.options.settings.masked);
+  }
+
+  /** A match can split a secret into pieces that no longer look like one. */
+  private maskHits(found: HistoryHits): HistoryHits {
+    const { masker } = this;
+    const hits = found.hits.map((hit) => {
+      const text = masker.mask(plainText(hit.snippet));
+      const snippet = text === plainText(hit.snippet) ? hit.snippet : [{ text, match: false }];
+      return { ...hit, session: masker.maskAll(hit.session), snippet };
+    });
+    return { ...found, hits };
+  }
+}

@@ -1,0 +1,1 @@
+export const PEERS = 'select 1';

@@ -1,0 +1,1 @@
+export type PeerTables = Record<never, never>;

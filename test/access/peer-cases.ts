@@ -1,0 +1,6 @@
+import type { Case } from './cases.ts';
+import type { Scene } from './scene.ts';
+
+export function peerCases(_scene: Scene): Record<string, Case> {
+  return {};
+}

@@ -1,0 +1,3 @@
+export function SessionMail(_props: { device: string; session: string; top: string }) {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function useConnected(): (device: string, session: string) => boolean {
+  return () => false;
+}
