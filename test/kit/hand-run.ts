@@ -54,7 +54,7 @@ export const BY_HAND: Record<HistoryHarness, ByHand> = {
   },
   opencode: {
     subject: opencode,
-    file: join(HARNESS_MODULES, '.bin/opencode'),
+    file: join(HARNESS_MODULES, `opencode-${process.platform}-${process.arch}/bin/opencode`),
     args: ['run', '--format=json'],
     idField: 'sessionID',
     delegate: delegating('task', { subagent_type: 'general' }),
