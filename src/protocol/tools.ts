@@ -127,6 +127,12 @@ export const HUB_TOOLS = {
     changes: true,
   },
   cancel_job: { description: 'Stop a job, and the jobs that it has delegated.', input: z.object({ job: Id }) },
+  list_sessions: { description: 'List the CLI sessions that your requester runs by hand.', input: z.object({}) },
+  message_session: {
+    description: 'Leave mail for one of those sessions.',
+    input: z.object({ to: z.string().trim().min(1).max(200), text: z.string().trim().min(1).max(20_000) }),
+    changes: true,
+  },
 } as const satisfies Record<string, HubTool>;
 export type HubToolName = keyof typeof HUB_TOOLS;
 
