@@ -100,7 +100,12 @@ export const HistoryQuery = z.object({
   q: z.string().trim().min(1).max(LIMITS.queryChars),
   since: Time.optional(),
   until: Time.optional().describe('Before this time.'),
-  limit,
+  limit: z.coerce
+    .number<number>()
+    .int()
+    .min(1)
+    .max(2 * LIMITS.pageItems)
+    .default(50),
 });
 export type HistoryQuery = z.infer<typeof HistoryQuery>;
 

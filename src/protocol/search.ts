@@ -66,7 +66,13 @@ export const SEARCH_API = {
       before: Time.optional().describe('The `next` of the previous page.'),
       limit: limit.default(20),
     }),
-    answer: z.object({ results: z.array(Hit), next: z.int().nullable(), indexing, unasked: z.array(Unasked) }),
+    answer: z.object({
+      results: z.array(Hit),
+      next: z.int().nullable(),
+      indexing,
+      asked: z.array(Id).describe('The devices whose sessions were searched.'),
+      unasked: z.array(Unasked),
+    }),
   },
   'POST /search/summaries': {
     summary: "Ask an agent to sum up a search's newest hits, in a direct message with it",

@@ -19,6 +19,7 @@ interface Options extends JsonFlag {
   requesters?: 'anyone' | 'owner';
   mode?: Mode;
   terminals?: true;
+  history?: true;
   remove?: true;
   allowBroadRoot?: true;
 }
@@ -49,6 +50,7 @@ export function define(command: Command): void {
     .addOption(new Option('--requesters <WHO>', 'who may ask its agents').choices(['anyone', 'owner']))
     .option('--requester <ID>', 'only you and the people added so may ask')
     .option('--terminals', 'you may open a shell here from the app, outside any sandbox')
+    .option('--history', 'you may read and search, through the hub, the sessions that you ran here by hand')
     .option('--remove', 'take it back')
     .option('--allow-broad-root', 'accept /, your home folder or one of its parents')
     .addOption(jsonOption('print {ceiling, repositories}, and {folder, allowed} for DIR'))
@@ -99,6 +101,10 @@ async function change(dir: string | undefined, options: Options, command: Comman
     if (options.terminals) {
       editConfig(home, ['ceiling', 'terminals'], allowed);
       lines.push(allowed ? 'You can now open terminals on this device from the app.' : 'Terminals are off.');
+    }
+    if (options.history) {
+      editConfig(home, ['ceiling', 'history'], allowed);
+      lines.push(`Your sessions on this device can ${allowed ? 'now' : 'no longer'} be read, by you, through the hub.`);
     }
     for (const [key, value] of Object.entries({ mode, requesters })) {
       if (!value) continue;

@@ -9,21 +9,20 @@ import { visible } from '../../protocol/text.ts';
 import { followTurn } from '../ask/follow.ts';
 import { Screen } from '../ask/screen.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { type Query, searchEverywhere } from '../history/search.ts';
 import { connectHub, type HubClient } from '../hub-client.ts';
 import { describeRequest, howToAnswer } from '../inbox-text.ts';
 import { printJson, printNote } from '../output.ts';
 
-interface Options extends JsonFlag, Omit<Search, 'q'> {
-  limit?: number;
-  before?: number;
+interface Options extends JsonFlag, Partial<Omit<Query, 'q'>> {
   summarise?: string;
 }
 
 export function define(command: Command): void {
   command
-    .description('search messages, jobs, files and decisions, newest first')
+    .description('search messages, jobs, files, decisions and your own sessions, newest first')
     .argument('<WORDS...>', 'all must occur; "in quotes" is a phrase, and deplo* a beginning')
-    .addOption(new Option('--kind <KIND>', 'only this kind').choices(['message', 'job', 'file', 'decision']))
+    .addOption(new Option('--kind <KIND>', 'only this kind').choices(['message', 'job', 'file', 'decision', 'session']))
     .option('--agent <NAME>', 'only what this agent wrote, its jobs, and decisions for it')
     .option('--room <NAME>', 'only in this room')
     .option('--since <DAY>', 'from this day, such as 2026-03-01', day('start'))
@@ -31,7 +30,7 @@ export function define(command: Command): void {
     .option('--limit <N>', 'how many hits, up to 100 (default: 20)', whole)
     .option('--before <NEXT>', 'the page after the one that gave this', whole)
     .addOption(new Option('--summarise <AGENT>', 'have this agent sum up the hits').conflicts(['limit', 'before']))
-    .addOption(jsonOption('print {results, next}, or with --summarise {summary, turn, conversation}'))
+    .addOption(jsonOption('print {results, next, unasked}, or with --summarise {summary, turn, conversation}'))
     .addHelpText(
       'after',
       examples(
@@ -60,20 +59,26 @@ function whole(text: string): number {
 async function run(words: string[], { json, summarise: by, ...filters }: Options, command: Command): Promise<void> {
   const query = { ...filters, q: words.join(' ').trim() };
   if (!query.q) command.error('nothing to search for; give WORDS');
-  const hub = await connectHub(findHome(process.env));
-  if (by) return summarise(hub, { ...query, by }, { json });
-  const page = await hub.call('GET /search', { query });
+  const home = findHome(process.env);
+  const { kind, limit = 20 } = query;
+  if (by) {
+    if (kind === 'session') command.error('no agent is given your own sessions; leave out --kind session');
+    return summarise(await connectHub(home), { ...query, kind, by }, { json });
+  }
+  const page = await searchEverywhere(home, { ...query, limit });
   if (json) return printJson(page);
   process.stdout.write(`${page.results.map(describe).join('\n\n') || 'Nothing was found.'}\n`);
   if (page.next) printNote(`\nFor older hits, add --before ${page.next}`);
+  if (page.hubProblem) printNote(`Only this computer's sessions were searched. ${page.hubProblem}`);
+  for (const { label, reason } of page.unasked) printNote(`The sessions on ${label} were not searched. ${reason}`);
   if (page.indexing) printNote('The index is still catching up, so some hits may be missing.');
 }
 
-function describe({ kind, title, snippet, author, room, archived, at, link }: Hit): string {
+function describe({ kind, id, title, snippet, author, room, device, archived, at, link }: Hit): string {
   const where = room && (room.kind === 'direct' ? 'direct' : `#${room.name}`);
-  const facts = [kind, where, author, new Date(at).toLocaleDateString('sv'), archived && 'archived'];
+  const facts = [kind, where, device?.name, author, new Date(at).toLocaleDateString('sv'), archived && 'archived'];
   const head = `${marked(title)}  (${visible(facts.filter(Boolean).join(', '))})`;
-  return [head, plainText(snippet).trim() && marked(snippet), visible(link)].filter(Boolean).join('\n  ');
+  return [head, plainText(snippet).trim() && marked(snippet), visible(device ? id : link)].filter(Boolean).join('\n  ');
 }
 
 function marked(pieces: Piece[]): string {

@@ -21,7 +21,15 @@ interface Options {
 export class OwnHistory implements Served<typeof HISTORY_RELAYS> {
   private opening?: Promise<History>;
 
-  constructor(private readonly options: Options) {}
+  private wasShared: boolean;
+
+  constructor(private readonly options: Options) {
+    this.wasShared = this.isShared;
+    options.settings.on('reloaded', () => {
+      if (this.wasShared !== this.isShared) options.changed();
+      this.wasShared = this.isShared;
+    });
+  }
 
   readonly relays: Served<typeof HISTORY_RELAYS>['relays'] = {
     sessions: async (query) => this.masker.maskAll(await (await this.shared()).sessions(query)),
@@ -43,7 +51,7 @@ export class OwnHistory implements Served<typeof HISTORY_RELAYS> {
   /** For whatever the hub asks. Rejects unless the owner shares it. */
   async shared(): Promise<History> {
     if (this.isShared) return this.open();
-    throw new Failure('history_off', 'This computer does not share its sessions. Run `gangway allow --history` there.');
+    throw new Failure('history_off', 'That computer does not share its sessions. Run `gangway allow --history` there.');
   }
 
   async close(): Promise<void> {

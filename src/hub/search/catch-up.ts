@@ -1,17 +1,14 @@
 import { setImmediate as otherWork } from 'node:timers/promises';
+import { keyAt } from '../../protocol/search-merge.ts';
 import { termsOf } from '../../protocol/search-text.ts';
 import { prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { ITEMS, type Item } from './items.ts';
 import { type Indexed, placeLabel, writeIndex } from './sqlite-index.ts';
 
-const KEYS_PER_MS = 1024;
 const BATCH_ITEMS = 500;
 /** A batch holds the database, so a turn may have to wait for one. */
 const BATCH_MS = 8;
-
-/** The first key of a moment. */
-export const keyAt = (time: number) => time * KEYS_PER_MS;
 
 const queued = prepared((db, { limit }: { limit: number }) =>
   db.selectFrom('searchQueue').selectAll().orderBy('seq').limit(limit),

@@ -1,3 +1,5 @@
+import { historyQueryOf, withSessions } from '../../protocol/search-merge.ts';
+import { searchDevices } from '../history/search.ts';
 import type { Handlers } from '../http/handler.ts';
 import { once } from '../http/once.ts';
 import { findWorkspace } from '../people/access.ts';
@@ -6,21 +8,21 @@ import { search, stillIndexing, tell } from './search.ts';
 import { summarise } from './summary.ts';
 
 export const searchRoutes = {
-  async 'GET /search'({ hub: { db }, caller, query }) {
-    const indexing = await stillIndexing(db);
+  async 'GET /search'({ hub, caller, query }) {
+    const { db } = hub;
     const workspace = (await findWorkspace(db, caller, query.workspace)).id;
     const room = query.room && (await roomCalled(db, caller, workspace, query.room)).id;
-    return {
-      ...(await search(db, caller, {
-        ...query,
-        workspace,
-        room,
-        kind: query.kind === 'session' ? undefined : query.kind,
-        snippetChars: 200,
-      })),
-      indexing,
-      unasked: [],
-    };
+    async function own() {
+      const { kind } = query;
+      if (kind === 'session') return { results: [], next: null, indexing: false };
+      const indexing = await stillIndexing(db);
+      return { ...(await search(db, caller, { ...query, kind, workspace, room, snippetChars: 200 })), indexing };
+    }
+    const [{ found, unasked }, page] = await Promise.all([
+      searchDevices(hub, caller.person, historyQueryOf(query)),
+      own(),
+    ]);
+    return { ...withSessions(page, found, query.limit), asked: found.map(({ device }) => device.id), unasked };
   },
 
   async 'POST /search/summaries'(context) {

@@ -1,12 +1,13 @@
 import { Failure } from '../../protocol/failure.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Hit, Search, ToldHit } from '../../protocol/search.ts';
+import { keyAt } from '../../protocol/search-merge.ts';
 import { clausesOf, plainText, snippetOf } from '../../protocol/search-text.ts';
 import { findAgent } from '../agents/agents.ts';
 import type { Db } from '../db/tables.ts';
 import { mayRead, type Reader } from '../people/access.ts';
 import { roomName } from '../rooms/rooms.ts';
-import { catchUp, keyAt } from './catch-up.ts';
+import { catchUp } from './catch-up.ts';
 import { ITEMS } from './items.ts';
 import { lookUp } from './sqlite-index.ts';
 
