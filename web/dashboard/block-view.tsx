@@ -1,6 +1,7 @@
 import { Ban, Check, ChevronRight, Minus, X } from 'lucide-react';
 import { memo, useState } from 'react';
 import { visible } from '../../src/protocol/text.ts';
+import { CallText } from '../ui/call-text.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { formatCost, formatTokens } from '../ui/format.ts';
 import { Scrollable } from '../ui/scrollable.tsx';
@@ -69,17 +70,8 @@ function Call({ call: { tool, title, state, input, result }, running }: { call: 
         <span className={shown === 'failed' || shown === 'denied' ? 'text-xs/5 text-muted' : 'sr-only'}>{shown}</span>
         <ChevronRight className={`${ICON} text-muted ${open ? 'rotate-90' : ''}`} />
       </button>
-      {open && <Field name="Input" text={input} />}
-      {open && <Field name="Result" text={result} />}
+      {open && <CallText name="Input" text={input} />}
+      {open && <CallText name="Result" text={result} />}
     </div>
-  );
-}
-
-function Field({ name, text }: { name: string; text: string | undefined }) {
-  return (
-    <Scrollable className="max-h-72 bg-panel px-3 py-2">
-      <p className="text-xs font-medium text-muted">{name}</p>
-      <pre className={`${PROSE} text-xs/5`}>{text ? visible(text.replaceAll('\r\n', '\n')) : '(nothing)'}</pre>
-    </Scrollable>
   );
 }

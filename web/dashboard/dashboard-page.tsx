@@ -1,6 +1,6 @@
 import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { KeyRound, Laptop } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { lazy, Suspense, useEffect, useRef, useState } from 'react';
 import type { Overview } from '../../src/protocol/dashboard.ts';
 import { codeOf } from '../../src/protocol/failure.ts';
 import type { LaneChange } from '../../src/protocol/lanes.ts';
@@ -12,13 +12,20 @@ import { EmptyState } from '../ui/empty-state.tsx';
 import { LanesList } from '../ui/lanes-list.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Section } from '../ui/section.tsx';
+import { Loading } from '../ui/spinner.tsx';
 import { AgentList } from './agent-list.tsx';
 import { call, redeemKey } from './call.ts';
 import { Controls, type Order } from './controls.tsx';
 import { LinkBadge, LinkNotice } from './link-state.tsx';
 import { LogTail } from './log-tail.tsx';
 import { TurnList } from './turn-list.tsx';
+import { useHash } from './use-hash.ts';
 import { WaitingServers } from './waiting-servers.tsx';
+
+const SessionsPart = lazy(async () => ({ default: (await import('./sessions-part.tsx')).SessionsPart }));
+
+const TAB =
+  'border-b-2 border-transparent pb-2 text-[13px] font-medium text-muted hover:text-ink aria-[current]:border-accent aria-[current]:text-ink';
 
 export function DashboardPage() {
   const query = useQuery({
@@ -54,13 +61,15 @@ function Dashboard({ overview, answers }: { overview: Overview; answers: boolean
   const { instance, label, version, lanes, sandboxProblem, link, configProblem } = overview;
   const [given, setGiven] = useState<{ order: Order; instance: string }>();
   const order = given?.instance === instance ? given.order : undefined;
+  const hash = useHash();
+  const inSessions = hash.startsWith('#/sessions');
   const client = useQueryClient();
   const changeLanes = (change: LaneChange) =>
     call('POST /lanes', { change: JSON.stringify(change) }).then(() =>
       client.invalidateQueries({ queryKey: ['overview'] }),
     );
   return (
-    <>
+    <div className={inSessions ? 'flex h-dvh flex-col' : undefined}>
       <title>{`${visible(label ?? 'Device')} · Gangway`}</title>
       <header className="border-b bg-panel">
         <div className="mx-auto flex max-w-6xl flex-wrap items-center gap-x-4 gap-y-3 px-4 py-3">
@@ -78,29 +87,45 @@ function Dashboard({ overview, answers }: { overview: Overview; answers: boolean
           </div>
           <Controls overview={overview} answers={answers} onOrder={(next) => setGiven({ order: next, instance })} />
         </div>
+        <nav aria-label="Parts" className="mx-auto flex max-w-6xl gap-5 px-4">
+          <a href="#/" aria-current={inSessions ? undefined : 'page'} className={TAB}>
+            Device
+          </a>
+          <a href="#/sessions" aria-current={inSessions ? 'page' : undefined} className={TAB}>
+            Sessions
+          </a>
+        </nav>
       </header>
-      <main className="mx-auto max-w-6xl space-y-6 px-4 py-6">
-        <div role="status" className="space-y-2 empty:hidden">
-          <LinkNotice overview={overview} answers={answers} order={order} />
-          {configProblem && <Callout tone="warn" text={`${configProblem}\nThe device keeps the config that it had.`} />}
-        </div>
-        <WaitingServers servers={overview.waitingServers} />
-        <div
-          className={`grid grid-cols-1 items-start gap-6 lg:grid-cols-[minmax(0,1fr)_22rem] lg:grid-rows-[auto_1fr] ${answers ? '' : 'grayscale'}`}
-        >
-          <TurnList />
-          <div className="space-y-6 lg:row-span-2">
-            <AgentList overview={overview} />
-            <Section title="Lanes">
-              <div className="divide-y rounded-lg border">
-                <LanesList lanes={lanes} change={answers ? changeLanes : undefined} />
-                {lanes.length > 0 && <SandboxStatus problem={sandboxProblem} />}
-              </div>
-            </Section>
+      {inSessions ? (
+        <Suspense fallback={<Loading />}>
+          <SessionsPart hash={hash} />
+        </Suspense>
+      ) : (
+        <main className="mx-auto max-w-6xl space-y-6 px-4 py-6">
+          <div role="status" className="space-y-2 empty:hidden">
+            <LinkNotice overview={overview} answers={answers} order={order} />
+            {configProblem && (
+              <Callout tone="warn" text={`${configProblem}\nThe device keeps the config that it had.`} />
+            )}
           </div>
-          <LogTail />
-        </div>
-      </main>
-    </>
+          <WaitingServers servers={overview.waitingServers} />
+          <div
+            className={`grid grid-cols-1 items-start gap-6 lg:grid-cols-[minmax(0,1fr)_22rem] lg:grid-rows-[auto_1fr] ${answers ? '' : 'grayscale'}`}
+          >
+            <TurnList />
+            <div className="space-y-6 lg:row-span-2">
+              <AgentList overview={overview} />
+              <Section title="Lanes">
+                <div className="divide-y rounded-lg border">
+                  <LanesList lanes={lanes} change={answers ? changeLanes : undefined} />
+                  {lanes.length > 0 && <SandboxStatus problem={sandboxProblem} />}
+                </div>
+              </Section>
+            </div>
+            <LogTail />
+          </div>
+        </main>
+      )}
+    </div>
   );
 }

@@ -1,29 +1,29 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { ChevronRight } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
+import type { NativeSession } from '../../src/protocol/history.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import type { DeviceSessions, Session } from '../../src/protocol/overview.ts';
+import { ConnectedDot, harnessOf, titleOf } from '../history/session-marks.tsx';
+import { type OwnSessions, useOwnSessions } from '../history/use-own-sessions.ts';
+import { useSettled } from '../history/use-settled.ts';
 import { call } from '../hub/call.ts';
+import { useConnected } from '../peers/use-connected.ts';
 import { VERBATIM } from '../ui/field.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Spinner } from '../ui/spinner.tsx';
 import { useActivity } from './use-activity.ts';
 
 const FEW = 5;
-const TYPING_PAUSE_MS = 150;
 const ROW =
   'flex h-7 w-full min-w-0 items-center gap-1.5 rounded-md px-2 text-left -outline-offset-2 hover:bg-hover pointer-coarse:h-10';
 
-/** Each computer, with the conversations that have run on it. `onLeave` is called when one is opened. */
+/** Each computer, with the conversations and hand-run sessions that it has. `onLeave` is called when one is opened. */
 export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
   const [typed, setTyped] = useState('');
-  const [q, setQ] = useState('');
+  const q = useSettled(typed);
   const [expanded, setExpanded] = useState<string[]>([]);
-  useEffect(() => {
-    const timer = setTimeout(() => setQ(typed.trim()), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
 
   const limit = expanded.length > 0 ? LIMITS.pageItems : FEW;
   useActivity('sessions');
@@ -33,6 +33,13 @@ export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
     placeholderData: keepPreviousData,
     staleTime: 0,
   });
+  const own = useOwnSessions(q, FEW);
+  const listed = query.data ?? [];
+  // The hub leaves out a computer on which it finds nothing, and knows nothing of hand-run sessions.
+  const others = own.filter(
+    ({ device, sessions }) => sessions.length > 0 && !listed.some(({ id }) => id === device.id),
+  );
+  const devices = [...listed, ...others.map(({ device }) => ({ ...device, sessions: [], more: false }))];
 
   return (
     <div className="shrink-0 space-y-1 text-[13px]">
@@ -47,7 +54,7 @@ export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
         {...VERBATIM}
       />
       <Loaded query={query}>
-        {(devices) => (
+        {() => (
           <ul aria-label="Sessions by computer">
             {devices.length === 0 && (
               <li className="px-2 py-1 text-muted">{q ? 'No session has such a title.' : 'No device is paired.'}</li>
@@ -56,6 +63,7 @@ export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
               <Computer
                 key={device.id}
                 device={device}
+                own={own.find((one) => one.device.id === device.id)}
                 searching={q !== ''}
                 onMore={expanded.includes(device.id) ? undefined : () => setExpanded([...expanded, device.id])}
                 onLeave={onLeave}
@@ -70,6 +78,8 @@ export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
 
 interface Props {
   device: DeviceSessions;
+  /** Undefined on someone else's computer. */
+  own: OwnSessions | undefined;
   /** What is found shows, even on a computer that is folded. */
   searching: boolean;
   /** Undefined once more are shown. */
@@ -77,7 +87,7 @@ interface Props {
   onLeave: (() => void) | undefined;
 }
 
-function Computer({ device: { id, label, owner, online, sessions, more }, searching, onMore, onLeave }: Props) {
+function Computer({ device: { id, label, owner, online, sessions, more }, own, searching, onMore, onLeave }: Props) {
   const key = `folded ${id}`;
   const [folded, setFolded] = useState(() => localStorage.getItem(key) !== null);
   const open = searching || !folded;
@@ -103,7 +113,7 @@ function Computer({ device: { id, label, owner, online, sessions, more }, search
       </button>
       {open && (
         <ul className="ml-3.5 border-l pl-1 text-muted">
-          {shown.length === 0 && <li className="px-2 py-1">No sessions yet</li>}
+          {shown.length === 0 && !own?.sessions.length && <li className="px-2 py-1">No sessions yet</li>}
           {shown.map((session) => (
             <SessionRow key={session.conversation} session={session} onLeave={onLeave} />
           ))}
@@ -115,6 +125,23 @@ function Computer({ device: { id, label, owner, online, sessions, more }, search
             </li>
           )}
           {!onMore && more && <li className="px-2 py-1 text-xs">Search to find older ones.</li>}
+          {own?.sessions.map((session) => (
+            <HandRunRow key={session.key} device={id} session={session} onLeave={onLeave} />
+          ))}
+          {own && (
+            <li>
+              <Link
+                to="/sessions/$device"
+                params={{ device: id }}
+                activeOptions={{ exact: true }}
+                onClick={onLeave}
+                className={`${ROW} text-xs aria-[current]:text-ink`}
+              >
+                <span className="flex-1">All sessions</span>
+                {own.unshared && <span>not shared</span>}
+              </Link>
+            </li>
+          )}
         </ul>
       )}
     </li>
@@ -135,6 +162,33 @@ function SessionRow({ session, onLeave }: { session: Session; onLeave: Props['on
         <span className="flex-1 truncate">{title}</span>
         {active && <span className="sr-only">working</span>}
         {active ? <Spinner className="text-accent" /> : <span className="max-w-1/3 truncate text-xs">@{agent}</span>}
+      </Link>
+    </li>
+  );
+}
+
+function HandRunRow({
+  device,
+  session,
+  onLeave,
+}: {
+  device: string;
+  session: NativeSession;
+  onLeave: Props['onLeave'];
+}) {
+  const connected = useConnected();
+  return (
+    <li>
+      <Link
+        to="/sessions/$device/$session"
+        params={{ device, session: session.key }}
+        title={`${harnessOf(session)}: ${titleOf(session)}`}
+        onClick={onLeave}
+        className={`${ROW} aria-[current]:text-ink`}
+      >
+        <span className="flex-1 truncate">{titleOf(session)}</span>
+        {connected(device, session.key) && <ConnectedDot />}
+        <span className="shrink-0 text-xs">{harnessOf(session)}</span>
       </Link>
     </li>
   );

@@ -1,12 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { useNavigate, useRouter } from '@tanstack/react-router';
-import { Archive, Bot, type LucideIcon, MessageSquare, Plus, Search, User } from 'lucide-react';
+import { Archive, Bot, History, type LucideIcon, MessageSquare, Plus, Search, User } from 'lucide-react';
 import { use } from 'react';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { roomTitle } from '../../src/protocol/room-lists.ts';
 import type { RoomMember } from '../../src/protocol/views.ts';
+import { useOwnDevices } from '../devices/use-own-devices.ts';
 import { call } from '../hub/call.ts';
-import { meQuery, roomMembersQuery, roomsQuery } from '../hub/queries.ts';
+import { devicesQuery, meQuery, roomMembersQuery, roomsQuery } from '../hub/queries.ts';
 import { iconOf } from '../rooms/room-icon.ts';
 import { useOpenRoom } from '../rooms/use-open-room.ts';
 import { ShowOverlay } from '../shell/overlay.ts';
@@ -40,6 +41,7 @@ export function useCommands(typed: string): { commands: Command[]; loading: bool
   const openRoom = useOpenRoom();
   const me = useQuery(meQuery).data?.person.id;
   const rooms = useQuery(roomsQuery).data ?? [];
+  const devices = useOwnDevices(useQuery(devicesQuery).data ?? []);
   const members = useQuery(roomMembersQuery());
   const recent = useQuery({
     queryKey: ['recent-conversations'],
@@ -73,6 +75,13 @@ export function useCommands(typed: string): { commands: Command[]; loading: bool
       icon,
       hint: 'Page',
       run: () => navigate({ to, params: NO_PATH }),
+    })),
+    ...devices.map(({ id, label }) => ({
+      id,
+      label: `Sessions on ${label}`,
+      hint: 'Page',
+      icon: History,
+      run: () => navigate({ to: '/sessions/$device', params: { device: id } }),
     })),
     ...ACTIONS.map(({ kind, ...action }) => ({ ...action, id: kind, hint: 'Action', run: () => show({ kind }) })),
     ...(members.data ?? [])

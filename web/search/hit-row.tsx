@@ -1,20 +1,20 @@
 import { Link } from '@tanstack/react-router';
-import { FileText, MessageSquare, Pin, Workflow } from 'lucide-react';
+import { FileText, History, MessageSquare, Pin, Workflow } from 'lucide-react';
 import type { Hit } from '../../src/protocol/search.ts';
-import type { Piece } from '../../src/protocol/search-text.ts';
-import { visible } from '../../src/protocol/text.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Time } from '../ui/time.tsx';
+import { Marked } from './marked.tsx';
 
 export const KINDS = {
   message: { label: 'Message', Icon: MessageSquare },
   job: { label: 'Job', Icon: Workflow },
   file: { label: 'File', Icon: FileText },
   decision: { label: 'Decision', Icon: Pin },
+  session: { label: 'Session', Icon: History },
 } satisfies Record<Hit['kind'], unknown>;
 
 export function HitRow({ hit }: { hit: Hit }) {
-  const { kind, title, snippet, link, author, room, archived, at } = hit;
+  const { kind, title, snippet, link, author, room, device, archived, at } = hit;
   const { label, Icon } = KINDS[kind];
   const where = room && (room.kind === 'direct' ? 'direct' : `#${room.name}`);
   return (
@@ -37,22 +37,11 @@ export function HitRow({ hit }: { hit: Hit }) {
           <p className="wrap-anywhere">
             <Marked pieces={snippet} />
           </p>
-          <p className="truncate text-xs/5 text-muted">{[label, where, author].filter(Boolean).join(' · ')}</p>
+          <p className="truncate text-xs/5 text-muted">
+            {[label, where, device?.name, author].filter(Boolean).join(' · ')}
+          </p>
         </div>
       </Link>
     </li>
   );
-}
-
-function Marked({ pieces }: { pieces: Piece[] }) {
-  let offset = 0;
-  return pieces.map(({ text, match }) => {
-    offset += text.length;
-    if (!match) return visible(text);
-    return (
-      <mark key={offset} className="rounded-xs bg-accent-soft font-medium text-accent">
-        {visible(text)}
-      </mark>
-    );
-  });
 }

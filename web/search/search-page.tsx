@@ -1,6 +1,7 @@
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { SearchIcon, SearchX, Sparkles } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
+import type { Unasked } from '../../src/protocol/history.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { call } from '../hub/call.ts';
 import { Page, PageBody } from '../shell/page.tsx';
@@ -16,6 +17,7 @@ import { useAsked } from './use-asked.ts';
 
 export function SearchPage() {
   const { asked, change, search } = useAsked();
+  const { kind } = search;
   const [summarising, setSummarising] = useState(false);
   const [box, list] = [useRef<HTMLInputElement>(null), useRef<HTMLUListElement>(null)];
   useEffect(() => box.current?.focus(), []);
@@ -40,7 +42,11 @@ export function SearchPage() {
   }
 
   const summarise = (
-    <Button icon={Sparkles} disabled={hits.length === 0} onClick={() => setSummarising(true)}>
+    <Button
+      icon={Sparkles}
+      disabled={hits.every(({ kind }) => kind === 'session')}
+      onClick={() => setSummarising(true)}
+    >
       Summarise
     </Button>
   );
@@ -53,7 +59,7 @@ export function SearchPage() {
               ref={box}
               type="search"
               aria-label="Search for"
-              placeholder="Search messages, jobs, files and decisions"
+              placeholder="Search messages, jobs, files, decisions and sessions"
               maxLength={LIMITS.queryChars}
               value={asked.q}
               onChange={({ target }) => change({ q: target.value })}
@@ -73,10 +79,11 @@ export function SearchPage() {
                   {pages[0]?.indexing && (
                     <Callout tone="info" text="The index is still catching up, so some hits may be missing." />
                   )}
+                  <LeftOut devices={pages.flatMap(({ unasked }) => unasked)} />
                   {hits.length > 0 ? (
                     <ul ref={list} aria-label="Hits" onKeyDown={step} className="divide-y rounded-lg border">
                       {hits.map((hit) => (
-                        <HitRow key={hit.id} hit={hit} />
+                        <HitRow key={`${hit.id} ${hit.link}`} hit={hit} />
                       ))}
                     </ul>
                   ) : (
@@ -100,7 +107,14 @@ export function SearchPage() {
           )}
         </div>
       </PageBody>
-      {summarising && <SummaryDialog search={search} onClose={() => setSummarising(false)} />}
+      {summarising && kind !== 'session' && (
+        <SummaryDialog search={{ ...search, kind }} onClose={() => setSummarising(false)} />
+      )}
     </Page>
   );
+}
+
+function LeftOut({ devices }: { devices: Unasked[] }) {
+  const lines = new Set(devices.map(({ label, reason }) => `Sessions on ${label} were not searched: ${reason}`));
+  return lines.size > 0 && <Callout tone="info" text={[...lines].join('\n')} />;
 }

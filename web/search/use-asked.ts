@@ -1,6 +1,6 @@
 import { useLocation, useRouter } from '@tanstack/react-router';
 import { useEffect, useRef, useState } from 'react';
-import type { Search } from '../../src/protocol/search.ts';
+import type { Hit, Search } from '../../src/protocol/search.ts';
 import { edgeOfDay } from '../../src/protocol/search-days.ts';
 import { KINDS } from './hit-row.tsx';
 
@@ -9,6 +9,8 @@ const TYPING_MS = 150;
 
 /** The form's fields, empty when not set. */
 export type Asked = Record<(typeof FIELDS)[number], string>;
+
+type Settled = Omit<Search, 'kind'> & { kind?: Hit['kind'] };
 
 /** Not the router's reading, which takes `1.0` for a number and drops the quotes of a phrase. */
 function read(address: string): Asked {
@@ -20,7 +22,7 @@ const write = (asked: Asked) => String(new URLSearchParams(Object.entries(asked)
 const isKind = (value: string): value is keyof typeof KINDS => Object.hasOwn(KINDS, value);
 
 /** What is being typed, and the search that it settles into, which the address keeps for Back and for sharing. */
-export function useAsked(): { asked: Asked; change: (changes: Partial<Asked>) => void; search: Search } {
+export function useAsked(): { asked: Asked; change: (changes: Partial<Asked>) => void; search: Settled } {
   const { history } = useRouter();
   useLocation();
   const address = write(read(history.location.search));
