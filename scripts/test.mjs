@@ -15,6 +15,8 @@ const SYSTEM_PACKAGES = {
   caddy: ['caddy'],
   openssl: ['openssl'],
   vim: ['vim'],
+  iproute2: ['ip'],
+  'util-linux': ['unshare'],
   procps: ['top'],
   make: ['make'],
   gcc: ['cc'],

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import type { Check } from '../src/cli/doctor/check.ts';
+import type { Check } from '../src/protocol/checks.ts';
 import { freePort, startBufferingProxy, startConnectProxy } from './kit/network-proxies.ts';
 import { type Scratch, startScratch } from './kit/stack.ts';
 import { end, firstLine, run } from './kit/stack-process.ts';
@@ -12,8 +12,10 @@ async function computer(env?: NodeJS.ProcessEnv): Promise<Scratch> {
   return scratch;
 }
 
-async function doctor(scratch: Scratch, env: NodeJS.ProcessEnv = {}) {
-  const { checks }: { checks: Check[] } = JSON.parse((await scratch.cli(['doctor', '--json'], { env })).stdout);
+async function doctor(scratch: Scratch, env: NodeJS.ProcessEnv = {}, ...args: string[]) {
+  const { checks }: { checks: Check[] } = JSON.parse(
+    (await scratch.cli(['doctor', '--json', ...args], { env })).stdout,
+  );
   return Object.fromEntries(checks.map(({ name, ok, detail }) => [name, ok || detail]));
 }
 
@@ -46,15 +48,17 @@ test('a turn runs on a device that reaches its hub through a proxy and Caddy', a
   ]);
   const proxy = await startConnectProxy(caddy.port);
   const network = { HTTPS_PROXY: proxy.url, NO_PROXY: '127.0.0.1', NODE_EXTRA_CA_CERTS: caddy.ca };
-  const passed = { Connection: true, Hub: true, WebSocket: true };
+  const passed = { Proxy: true, TLS: true, Hub: true, Upgrade: true, Clock: true };
   expect(await doctor(server, network)).toEqual({ Home: true, ...passed, 'Event streams': true });
 
   const laptop = await computer({ ...network, GANGWAY_DASHBOARD: 'off', GANGWAY_NO_OPEN: '1' });
   const { pairing } = JSON.parse((await server.cli(['device', 'add', 'laptop', '--json'])).stdout);
   expect(await laptop.cli(['pair'], { stdin: pairing })).toMatchObject({ code: 0 });
-  expect(await doctor(laptop)).toMatchObject({ ...passed, Link: true });
+  expect(await doctor(laptop)).toMatchObject({ ...passed, Token: true, Link: true });
   await firstLine(laptop.cli(['start']));
   await expect.poll(async () => (await laptop.cli(['status'])).stdout).toMatch(/connected/);
+  expect(await doctor(server, {}, '--device', 'laptop')).toEqual({ ...passed, Token: true });
+  expect((await server.cli(['doctor', '--devices'])).stdout).toMatch(/laptop .* online +[\d.]+ ms +[\d.]+\n/);
   expect(await server.cli(['agent', 'add', 'guide', '--device', 'laptop'])).toMatchObject({ code: 0 });
   laptop.model.script('Hello?', [{ text: 'Ahoy.' }]);
   expect(await server.cli(['ask', 'guide', 'Hello?'])).toMatchObject({
@@ -68,7 +72,7 @@ test('doctor names a proxy that refuses upgrades and buffers event streams', asy
   await firstLine(server.cli(['hub', '--port', String(port), '--public-url', await startBufferingProxy(port)]));
   expect(await doctor(server)).toMatchObject({
     Hub: true,
-    WebSocket: expect.stringMatching(/proxy.*Upgrade/),
+    Upgrade: expect.stringMatching(/proxy.*Upgrade/),
     'Event streams': expect.stringMatching(/proxy.*buffers/),
   });
 });

@@ -12,9 +12,15 @@ export type ListenFlags = {
   behindProxy?: boolean;
 };
 
+export const mdnsIsOn = (): boolean => !/^(off|0|false|no)$/i.test(process.env.GANGWAY_MDNS?.trim() ?? '');
+
 export function withListenFlags(command: Command): Command {
   return command
-    .option('--host <ADDRESS>', 'where to listen (default: 127.0.0.1); beyond loopback the hub serves TLS', parseHost)
+    .option(
+      '--host <ADDRESS>',
+      'where to listen (default: 127.0.0.1); beyond loopback the hub serves TLS, and announces itself unless GANGWAY_MDNS=off',
+      parseHost,
+    )
     .option('--public-url <URL>', 'where people and devices reach the hub')
     .option('--tls-cert <FILE>', 'serve this certificate chain (PEM), not one that the hub makes')
     .option('--tls-key <FILE>', "that certificate's private key (PEM)")
@@ -29,7 +35,7 @@ export function listenOptionsOf(flags: ListenFlags): ListenOptions {
   if (tls.kind !== 'none' && publicUrl?.startsWith('http:')) {
     throw misuse(`This hub is reached over TLS, so --public-url cannot be ${publicUrl}. Give an https:// URL.`);
   }
-  return { host, publicUrl, tls };
+  return { host, publicUrl, tls, mdns: mdnsIsOn() };
 }
 
 function tlsSourceOf({ host, publicUrl, tlsCert, tlsKey, behindProxy }: ListenFlags & { host: string }): TlsSource {

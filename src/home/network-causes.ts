@@ -31,7 +31,12 @@ export function cannotConnect(url: URL, error: unknown): Unreachable {
 
 export function cannotShakeHands(url: URL, error: unknown): Unreachable {
   const cause = causeOf(error);
-  if (!/^(ERR_SSL_|EPROTO$)/.test(cause)) return cannotConnect(url, error);
+  if (!/^(ERR_SSL_|EPROTO$)/.test(cause)) {
+    return new Unreachable(
+      'certificate',
+      `${url.origin} does not answer the TLS handshake (${cause}). Check that the hub runs, and that no firewall on the way inspects TLS.`,
+    );
+  }
   const mend = cause.includes('ALERT')
     ? `Check that its server has a certificate for ${url.hostname}`
     : 'Check the port, and that the hub or its proxy serves TLS there';

@@ -73,6 +73,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
   };
   const owner = await ensureOwner(db, home.ownerToken);
   const app = await createServer(hub, webRoot, listener);
+  app.decorate('listener', listener);
   try {
     await listener.open(app, port);
   } catch (error) {
@@ -97,6 +98,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
       await hub.clock.close();
       await Promise.all([notifier.close(), indexer.close()]);
       const links = [...hub.links.values()];
+      await listener.discovery?.close();
       listener.close();
       await app.close();
       await Promise.all(links.map((link) => link.closed));

@@ -1,6 +1,15 @@
-import type { Case } from './cases.ts';
+import { ANSWERS } from '../kit/simulated-device.ts';
+import type { Case, Who } from './cases.ts';
 import type { Scene } from './scene.ts';
 
-export function networkCases(_scene: Scene): Record<string, Case> {
-  return {};
+ANSWERS.checkConnection = { checks: [] };
+
+export function networkCases({ ids }: Scene): Record<string, Case> {
+  const workspace: Who[] = ['author', 'member', 'bystander', 'admin'];
+  return {
+    'GET /network': { may: [...workspace, 'outsider'] },
+    'GET /network/devices': { may: workspace },
+    'POST /network/discovery': { may: ['admin', 'outsider'] },
+    'POST /devices/:id/connection-check': { may: ['author'], id: ids.device },
+  };
 }

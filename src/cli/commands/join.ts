@@ -14,13 +14,14 @@ import { adopt, refuseUnderUp } from '../device-home.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { localLanes } from '../lanes/local.ts';
 import { describeFound } from '../lanes/text.ts';
+import { mdnsIsOn } from '../listen-flags.ts';
 import { report } from '../output.ts';
 
 const RETRY_MS = 1_000;
 const RETRIES = 60;
 
 interface Options extends JsonFlag {
-  url: string;
+  url?: string;
   workspace?: string;
   label: string;
   pin?: string;
@@ -29,18 +30,25 @@ interface Options extends JsonFlag {
 export function define(command: Command): void {
   command
     .description('connect this computer to a hub, with a short code that someone approves in the app')
-    .requiredOption('--url <U>', "the hub's address")
+    .option('--url <U>', "the hub's address; without it, list the hubs on the local network")
     .option('--workspace <W>', 'only a member of this workspace can approve')
     .option('--label <LABEL>', 'what the device is called', hostname())
     .option('--pin <KEY>', 'for a hub with a certificate of its own: its key, from `gangway status` there')
-    .addOption(jsonOption('print {code, approveUrl}, and once approved {paired, url, label, owner, lanes}'))
-    .addHelpText('after', examples('gangway join --url https://gangway.example.com'))
+    .addOption(
+      jsonOption(
+        'print {code, approveUrl}, and once approved {paired, url, label, owner, lanes}; without --url, {hubs}',
+      ),
+    )
+    .addHelpText('after', examples('gangway join --url https://gangway.example.com', 'gangway join'))
     .action(join);
 }
 
-async function join(options: Options): Promise<void> {
+async function join(options: Options, command: Command): Promise<void> {
   const home = findHome(process.env);
-  const url = checkHubUrl(options.url);
+  if (options.url === undefined && !mdnsIsOn()) command.error('give --url: with GANGWAY_MDNS=off no hub is looked for');
+  const chosen = options.url ?? (await (await import('../pick-hub.ts')).pickHub(options));
+  if (chosen === undefined) return;
+  const url = checkHubUrl(chosen);
   await refuseUnderUp(home);
   const pairing = { url, token: newToken('device'), pin: options.pin ?? (await confirmedPin(url)) };
   const call = createCall(async (outgoing) => readAnswer(await requestHub(pairing, outgoing)));

@@ -2,7 +2,7 @@ import { Config, readConfig } from '../../device/config/config.ts';
 import { readSecrets } from '../../device/config/secrets.ts';
 import type { Home } from '../../home/paths.ts';
 import { examineSandbox } from '../../process/sandbox/examine.ts';
-import { type Check, checked } from './check.ts';
+import { type Check, checked } from '../../protocol/checks.ts';
 import { laneChecks } from './lane-checks.ts';
 
 /** Whether this computer can do a turn's work. It needs nothing to be running. */

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Home } from '../../home/paths.ts';
+import type { Check } from '../../protocol/checks.ts';
 import { shellWord } from '../../protocol/quote.ts';
-import type { Check } from './check.ts';
 import { hubChecks } from './hub-checks.ts';
 import { linkChecks } from './link-checks.ts';
 

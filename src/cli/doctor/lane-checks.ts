@@ -1,11 +1,11 @@
 import type { Config } from '../../device/config/config.ts';
 import type { Home } from '../../home/paths.ts';
+import type { Check } from '../../protocol/checks.ts';
 import { isPresent } from '../../protocol/lane-words.ts';
 import type { Lane } from '../../protocol/lanes.ts';
 import { send } from '../control/send.ts';
 import { lookForLanes } from '../lanes/local.ts';
 import { versionOf } from '../lanes/text.ts';
-import type { Check } from './check.ts';
 
 /** A harness that is absent, logged out or switched off is no failure, so long as one lane can run. */
 export async function laneChecks(home: Home, env: NodeJS.ProcessEnv, config: Config): Promise<Check[]> {

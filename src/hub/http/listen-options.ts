@@ -6,4 +6,6 @@ export interface ListenOptions {
   /** An origin. */
   publicUrl?: string;
   tls: TlsSource;
+  /** Beyond loopback, it announces itself by mDNS and can look for other hubs. */
+  mdns?: boolean;
 }

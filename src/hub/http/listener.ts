@@ -8,6 +8,7 @@ import type { Logger } from 'pino';
 import { bareHost, isLoopback } from '../../home/hub-url.ts';
 import type { Home } from '../../home/paths.ts';
 import { codeOf, Failure, messageOf } from '../../protocol/failure.ts';
+import { Discovery } from '../network/discovery.ts';
 import type { Certificate, CertificateFiles } from './certificate.ts';
 import type { ListenOptions } from './listen-options.ts';
 
@@ -19,6 +20,9 @@ export class Listener {
   url = '';
   /** Plain HTTP on loopback, so that this computer's own commands depend on no name, proxy or certificate. */
   localUrl = '';
+  port = 0;
+  loopback = true;
+  discovery: Discovery | null = null;
   private readonly endings: (() => void)[] = [];
 
   private constructor(
@@ -61,14 +65,24 @@ export class Listener {
     const bound = app.server.address() as AddressInfo;
     const name = (tls.kind === 'given' && this.certificate?.name) || reachableAt(host);
     this.url = publicUrl ?? originOf(this.certificate ? 'https' : 'http', name, bound.port);
-    const direct = !this.certificate && isLoopback(bound.address);
+    this.port = bound.port;
+    this.loopback = isLoopback(bound.address);
+    const direct = !this.certificate && this.loopback;
     this.localUrl = direct ? originOf('http', bound.address, bound.port) : await this.openLoopback(app);
     if (this.certificate) this.endHandshakes(app.server);
     if (tls.kind === 'given') await this.followRenewals(app.server as TlsServer, tls);
+    if (this.options.mdns && !this.loopback) this.discovery = this.discover(bound);
   }
 
   close(): void {
     for (const end of this.endings.splice(0)) end();
+  }
+
+  private discover({ address: bound, port }: AddressInfo): Discovery {
+    const named = this.options.publicUrl !== undefined || this.options.tls.kind !== 'own';
+    const listensOn = (address: string) => address === bound || EVERYWHERE.includes(bound);
+    const urlAt = (address: string) => (named ? this.url : originOf('https', address, port));
+    return new Discovery({ port, listensOn, urlAt }, this.log);
   }
 
   private async openLoopback(app: FastifyInstance): Promise<string> {

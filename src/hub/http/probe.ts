@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyInstance } from 'fastify';
-import { API_ROOT } from '../../protocol/client.ts';
+import { PROBE_PATH } from '../../protocol/checks.ts';
 import type { Hub } from '../hub.ts';
 
 const HOLD_MS = 2_000;
@@ -10,10 +10,10 @@ const HOLD_MS = 2_000;
  * which only a buffering proxy delivers together. It takes no token, because none may go down a way not yet tried.
  */
 export function serveProbe(app: FastifyInstance, hub: Hub): void {
-  const greeting = JSON.stringify({ instance: randomUUID(), pin: hub.pin });
+  const instance = randomUUID();
   app.route({
     method: 'GET',
-    url: `${API_ROOT}/probe`,
+    url: PROBE_PATH,
     wsHandler: (socket) => socket.terminate(),
     handler(_request, reply) {
       const response = reply.hijack().raw;
@@ -22,7 +22,7 @@ export function serveProbe(app: FastifyInstance, hub: Hub): void {
         'cache-control': 'no-store, no-transform',
         'x-accel-buffering': 'no',
       });
-      response.write(`data: ${greeting}\n\n`);
+      response.write(`data: ${JSON.stringify({ instance, pin: hub.pin, now: Date.now() })}\n\n`);
       const timer = setTimeout(() => response.end('event: end\ndata: {}\n\n'), HOLD_MS);
       response.on('close', () => clearTimeout(timer));
     },
