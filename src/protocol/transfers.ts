@@ -71,7 +71,10 @@ export const TRANSFER_API = {
     }),
     answer: Transfer,
   },
-  'POST /transfers/:id/cancel': { summary: 'Cancel a transfer; one that has ended stays as it is', answer: Transfer },
+  'POST /transfers/:id/cancel': {
+    summary: 'Cancel a transfer; one that has ended stays as it is, and one that is landing is 409',
+    answer: Transfer,
+  },
 } as const satisfies Record<string, Route>;
 
 /** The `seen` of a transfer. */
@@ -87,7 +90,7 @@ const data = z.string().max(Math.ceil(TRANSFER_LIMITS.chunkBytes / 3) * 4);
 /** Null while there is more to read: ask again. */
 const Sum = z.object({ sha256: Sha256.nullable() });
 
-/** Each may be repeated, and none needs an earlier one to have reached the same process. `data` is base64. */
+/** `data` is base64. A chunk is taken only at the end of the file last expected; otherwise the error is `out_of_step`. */
 export const TRANSFER_RELAYS = {
   offerFile: { input: z.object({ path: Path }), result: z.object({ size: Bytes, stamp }) },
   readChunk: {
@@ -95,12 +98,9 @@ export const TRANSFER_RELAYS = {
     result: z.object({ data }),
   },
   sumSource: { input: z.object({ transfer, path: Path, stamp }), result: Sum },
-  expectFile: {
-    input: z.object({ transfer, size: Bytes }),
-    result: z.object({ offset: Bytes, landedAt: Path.nullable() }),
-  },
+  expectFile: { input: z.object({ transfer, size: Bytes }), result: z.object({ offset: Bytes }) },
   writeChunk: { input: z.object({ transfer, offset: Bytes, data }), result: Empty },
   sumPartial: { input: z.object({ transfer }), result: Sum },
-  landFile: { input: z.object({ transfer, name: Path, sha256: Sha256 }), result: z.object({ landedAt: Path }) },
+  landFile: { input: z.object({ transfer, name: Path }), result: z.object({ landedAt: Path }) },
   forgetTransfer: { input: z.object({ transfer }), result: Empty },
 } as const;

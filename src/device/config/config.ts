@@ -160,6 +160,14 @@ export const Config = z.strictObject({
       land: z.boolean().default(true).describe('Whether you can merge and push through the hub.'),
     })
     .prefault({}),
+  transfers: z
+    .strictObject({
+      send: z.boolean().default(true).describe('Whether you can send files from the allowed folders, through the hub.'),
+      receive: z.boolean().default(true).describe('Whether your other devices can send files here.'),
+      folder: Folder.optional().describe('Where they land. Defaults to `received` in GANGWAY_HOME.'),
+      maxGb: z.number().min(0).default(20).describe('How much the files in that folder may take together.'),
+    })
+    .prefault({}),
   warm: z
     .strictObject({
       max: z.int().min(0).max(64).default(4).describe('How many idle harness processes are kept.'),

@@ -4,6 +4,8 @@ import { type Tx, transact } from '../db/transact.ts';
 import type { Hub } from '../hub.ts';
 import { resendAnswers } from '../inbox/items.ts';
 import { askAboutRepositories } from '../tasks/clearance.ts';
+import { startPump } from '../transfers/pump.ts';
+import { announcePresence } from '../transfers/transfers.ts';
 import { claimedOn, handOver } from '../turns/dispatch.ts';
 import { dispatch, spread } from '../turns/pools.ts';
 import type { DeviceLink } from './device-link.ts';
@@ -36,8 +38,10 @@ export async function arrive(hub: Hub, link: DeviceLink): Promise<void> {
       await handOver(tx, turn, turn.epoch);
       await resendAnswers(tx, turn);
     }
+    await announcePresence(tx, link.device);
   });
   await report(hub, link, link.state);
+  startPump(hub, link);
 }
 
 export async function report(hub: Hub, link: DeviceLink, state: DeviceState): Promise<void> {
@@ -56,6 +60,7 @@ export async function leave(hub: Hub, link: DeviceLink): Promise<void> {
   await Promise.all([...hub.intakes.values()].filter(({ turn }) => turn.device === id).map((intake) => intake.flush()));
   await transact(hub, async (tx) => {
     await spread(tx, id);
+    await announcePresence(tx, link.device);
     await record(tx, link);
   });
 }
