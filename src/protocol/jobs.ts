@@ -43,6 +43,10 @@ export const JobResult = Job.pick({ status: true, reason: true, progress: true }
   agent: z.string(),
   title: z.string(),
   reply: z.string().optional(),
+  log: z
+    .object({ turn: Id, device: z.string(), command: z.string() })
+    .optional()
+    .describe('Once it has ended: the command that shows it step by step, on the device with that label.'),
 });
 export type JobResult = z.infer<typeof JobResult>;
 

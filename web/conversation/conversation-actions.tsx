@@ -3,6 +3,7 @@ import { Archive, ArchiveRestore, Pencil } from 'lucide-react';
 import { useState } from 'react';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import type { Conversation } from '../../src/protocol/views.ts';
+import { ResumeButton } from '../fork/resume-button.tsx';
 import { call } from '../hub/call.ts';
 import { SaveDialog } from '../settings/save-dialog.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -17,6 +18,7 @@ export function ConversationActions({ conversation: { id, title, active } }: { c
   return (
     <>
       <div className={`flex shrink-0 ${active ? 'max-sm:hidden' : ''}`}>
+        <ResumeButton conversation={id} />
         <IconButton icon={Pencil} label="Rename conversation" onClick={() => setRenamed(title)} />
         <IconButton icon={Archive} label="Archive conversation" onClick={() => setArchiving(true)} />
       </div>

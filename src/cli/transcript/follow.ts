@@ -3,7 +3,7 @@ import { journaledTurns, recentTurns, summarize } from '../../device/transcripts
 import { Printer } from './printer.ts';
 import type { Selection } from './select.ts';
 
-const POLL_MS = 100;
+export const POLL_MS = 100;
 const QUIET_MS = 2_000;
 const LOOKED_BACK = 200;
 

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { End } from '../../harness/driver.ts';
+import { CONTINUED_FROM } from '../../protocol/fork.ts';
 import { factsOf } from '../../protocol/lanes.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Terms } from '../rights/terms.ts';
@@ -27,6 +28,7 @@ export async function converse(turn: Turn, terms: Terms, process: HarnessProcess
     behind &&
     remembers &&
     saved.heard === 0 &&
+    !saved.forked &&
     resumption?.cause !== 'failover' &&
     (!run.task || run.prompt.position > 1)
   ) {
@@ -36,6 +38,13 @@ export async function converse(turn: Turn, terms: Terms, process: HarnessProcess
         : "The agent's earlier session is not on this device";
     reporter.notice(`${cause}, so it goes on from the conversation's messages.`);
   }
+  if (
+    !saved.forked &&
+    run.prompt.missed.some(({ position, text }) => position === 1 && text.startsWith(CONTINUED_FROM))
+  )
+    reporter.notice(
+      'The session that this conversation carries on is not on this device, so the agent starts without it.',
+    );
   const memory = digestOf(run.memory);
   const remind = memory !== (remembers ? saved.memory : '');
   const asked = await turn.unlessAborted(promptFor(run, turn.hub, process.attachments, seed, remind));

@@ -38,7 +38,12 @@ export async function runInLane(turn: Turn, seat: string, launch: Launch): Promi
 
 async function take(turn: Turn, seat: string, launch: Launch): Promise<{ lease: Lease; process: HarnessProcess }> {
   const { position, heard } = turn.run.prompt;
-  const lease = turn.device.pool.acquire(seat, launch, turn.resumption || turn.sequel ? position : heard);
+  const lease = turn.device.pool.acquire(
+    seat,
+    launch,
+    turn.resumption || turn.sequel ? position : heard,
+    position === 1,
+  );
   try {
     return { lease, process: await turn.unlessAborted(lease.process) };
   } catch (error) {

@@ -6,13 +6,14 @@ import { newId } from '../../home/tokens.ts';
 import type { ToolCall } from '../../policy/tool-call.ts';
 import type { Sandbox } from '../../process/sandbox/sandbox.ts';
 import { spawnChild } from '../../process/spawn.ts';
-import { codeOf, Failure } from '../../protocol/failure.ts';
+import { codeOf, Failure, messageOf } from '../../protocol/failure.ts';
+import { factsOf } from '../../protocol/lanes.ts';
 import { realPath } from '../config/folders.ts';
 import type { Device } from '../device.ts';
 import { confine } from './confine.ts';
 import type { FuelLine } from './fuel.ts';
 import type { Launch } from './launch.ts';
-import type { SavedSession } from './session-store.ts';
+import { noteOwnSession, type SavedSession } from './session-store.ts';
 import { toolServersFor } from './tool-servers.ts';
 
 const NO_TURN = 'No turn is running, so nothing can be done. End your reply now.';
@@ -57,6 +58,13 @@ export async function openProcess(
 ): Promise<HarnessProcess> {
   const { driver, spec } = launch;
   const resumed = saved?.harness === driver.id && driver.capabilities.resume ? saved : undefined;
+  if (saved?.forked && !resumed) {
+    const { label } = factsOf(saved.harness);
+    throw new Failure(
+      'fork_lost',
+      `This conversation carries on a ${label} session, which ${factsOf(driver.id).label} cannot read. Ask again when the agent runs ${label}, or start a new conversation.`,
+    );
+  }
   const name = resumed?.folder ?? newId('ses');
   const folder = realPath(join(device.home.sessions, name));
   const attachments = makePrivateFolder(join(folder, 'attachments'));
@@ -103,6 +111,8 @@ export async function openProcess(
         ask: async (question, signal) => opened?.turn?.ask(question, signal),
       },
     );
+    if (!sandbox && !resumed)
+      await noteOwnSession(device.home, session.id).catch((err) => device.log.error({ err }, 'session not noted'));
     const closed = session.closed.then(cleanUp);
     opened = {
       session,
@@ -115,6 +125,7 @@ export async function openProcess(
         harness: driver.id,
         id: session.id,
         folder: name,
+        cwd: spec.cwd,
       },
       pid: () => pid,
       formerly: resumed ? undefined : saved?.harness,
@@ -132,6 +143,12 @@ export async function openProcess(
   } catch (error) {
     await cleanUp();
     if (!resumed || codeOf(error) !== 'session_lost') throw error;
+    if (resumed.forked) {
+      throw new Failure(
+        'fork_lost',
+        `The copy of the session that this conversation carries on cannot be resumed. Continue the original again, or start a new conversation. ${messageOf(error)}`,
+      );
+    }
     return openProcess(device, launch, undefined);
   }
 }

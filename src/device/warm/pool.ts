@@ -45,13 +45,16 @@ export class Pool {
     return this.idle().length;
   }
 
-  /** The process for a seat's turn. `heard` is 0 when the hub knows of no earlier turn in this seat. */
-  acquire(seat: string, launch: Launch, heard: number): Lease {
+  /**
+   * The process for a seat's turn. `heard` is 0 when the hub knows of no earlier turn in this seat. Such a seat can still
+   * have a forked session, unless the prompt `opens` its conversation.
+   */
+  acquire(seat: string, launch: Launch, heard: number, opens: boolean): Lease {
     const entry =
       this.matching(seat, launch) ??
       this.add(seat, launch, async () => {
-        const saved = heard > 0 ? await this.source.load(seat) : undefined;
-        if (saved) return this.source.open(launch, saved);
+        const saved = heard > 0 || !opens ? await this.source.load(seat) : undefined;
+        if (saved && (heard > 0 || saved.forked)) return this.source.open(launch, saved);
         const spare = this.matching(launch.agent, launch);
         if (!spare) return this.source.open(launch, undefined);
         this.forget(spare);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
+import { appendFile, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
@@ -17,6 +17,10 @@ const SavedSession = z.object({
   id: z.string(),
   /** The name of the folder, beside this file, that holds the session's attachments and harness state. */
   folder: Id,
+  /** Where the harness works. */
+  cwd: z.string().optional(),
+  /** It began as a copy of a session that was run by hand, so the hub's messages cannot stand in for it. */
+  forked: z.boolean().optional(),
   /** The position of the last prompt that it got. */
   heard: z.int(),
   /** The digest of the workspace's memory as it was last told. */
@@ -55,11 +59,34 @@ export async function pruneSessions(home: Home): Promise<void> {
   }
 }
 
-/** The ids of the harness sessions that seats have. */
-export async function ownSessionIds(home: Home): Promise<Set<string>> {
+/** The sessions that a conversation has on this device, by agent. Of a task's attempts, the latest. */
+export async function sessionsOf(home: Home, conversation: string): Promise<Map<string, SavedSession>> {
   const names = await readdir(home.sessions).catch(() => []);
-  const seats = names.filter((name) => name.endsWith('.json')).map((name) => name.slice(0, -'.json'.length));
-  const ids = new Set<string>();
-  for (const seat of seats) ids.add((await loadSession(home, seat))?.id ?? '');
+  const sessions = new Map<string, SavedSession>();
+  for (const name of names.sort(new Intl.Collator('en', { numeric: true }).compare)) {
+    const [, seat = '', id, agent = ''] = /^((\w+)(?:-\d+)?\.(\w+))\.json$/.exec(name) ?? [];
+    const saved = id === conversation && (await loadSession(home, seat));
+    if (saved) sessions.set(agent, saved);
+  }
+  return sessions;
+}
+
+/** An id a line. It only grows, since a harness keeps a session long after its seat has gone. */
+const ownList = (home: Home): string => join(home.device, 'own-sessions');
+
+/** For a session that its harness may keep in the person's own store, before it has a message. */
+export function noteOwnSession(home: Home, id: string): Promise<void> {
+  return appendFile(ownList(home), `\n${id}`, { mode: 0o600 });
+}
+
+const lastRead = new WeakMap<Home, { size: number; ids: Set<string> }>();
+
+/** The sessions that Gangway has made in the person's own stores. While there is no new one, it costs one `stat`. */
+export async function ownSessionIds(home: Home): Promise<Set<string>> {
+  const size = (await stat(ownList(home)).catch(() => undefined))?.size ?? 0;
+  const known = lastRead.get(home);
+  if (known?.size === size) return known.ids;
+  const ids = new Set(size > 0 ? (await readFile(ownList(home), 'utf8')).split('\n').filter(Boolean) : []);
+  lastRead.set(home, { size, ids });
   return ids;
 }

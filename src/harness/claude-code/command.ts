@@ -60,7 +60,7 @@ export function startOf(
   const args = [
     ...FLAGS,
     `--tools=${['AskUserQuestion', ...tools].join(',')}`,
-    spec.resume ? `--resume=${id}` : `--session-id=${id}`,
+    spec.resume ? `--resume=${spec.resume}` : `--session-id=${id}`,
     ...(spec.model ? [`--model=${spec.model}`] : []),
     ...(spec.effort ? [`--effort=${spec.effort}`] : []),
   ];

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { SDKControlGetUsageResponse } from '@anthropic-ai/claude-agent-sdk';
 import { Stamps } from '../../process/stamps.ts';
@@ -12,6 +13,7 @@ import type { Binary } from './binary.ts';
 import type { Channel } from './channel.ts';
 import { startOf } from './command.ts';
 import { LABEL } from './ending.ts';
+import { forkPath } from './fork-path.ts';
 import { handshake } from './handshake.ts';
 import { confine } from './needs.ts';
 import { ClaudeSession } from './session.ts';
@@ -35,10 +37,11 @@ export async function launch(binary: Binary, env: NodeJS.ProcessEnv, spec: Sessi
     .filter(Boolean)
     .join('\n\n');
   const confined = spec.sandboxed ? await confine(account, spec.state) : undefined;
+  const fork = forkPath(spec.state, id);
   const start = startOf(
     (spec.sandboxed && binary.program) || binary.path,
     confined?.account ?? account,
-    { ...spec, instructions },
+    { ...spec, instructions, resume: spec.resume && (existsSync(fork) ? fork : id) },
     id,
   );
   const child = await host.spawn({ ...start.command, needs: confined?.needs });

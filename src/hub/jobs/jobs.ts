@@ -94,8 +94,16 @@ export function summaryOf({ id, agent, title, status, reason, progress }: Job): 
 
 export async function resultOf(db: Db, job: Job): Promise<JobResult> {
   if (!job.endedAt) return summaryOf(job);
-  const reply = await replyTo(db, only(await turnById(db, { id: job.turn })));
-  return { ...summaryOf(job), reply: clip(reply, LIMITS.contextChars) };
+  const turn = only(await turnById(db, { id: job.turn }));
+  const result = { ...summaryOf(job), reply: clip(await replyTo(db, turn), LIMITS.contextChars) };
+  // A turn that no device has claimed has no journal.
+  if (turn.epoch === 0) return result;
+  const { label } = await db
+    .selectFrom('devices')
+    .select('label')
+    .where('id', '=', turn.device)
+    .executeTakeFirstOrThrow();
+  return { ...result, log: { turn: turn.id, device: label, command: `gangway transcript ${turn.id}` } };
 }
 
 /** Its ended turns too, since jobs that they delegated may still run. */
