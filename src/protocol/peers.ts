@@ -93,7 +93,7 @@ const to = Ref.describe("A session's name, id or key, or an agent: @name. A bare
 const subAgent = SessionKey.optional().describe('A sub-agent of that session, for whom it is meant.');
 const Job = HUB_TOOLS.delegate.input;
 
-/** Refusals: 429 `hop_limit`, `job_limit`, `too_many` and `queue_full`; 404 for a peer that must register again. */
+/** Refusals: `hop_limit`, `job_limit`, `too_many` and `queue_full`; `not_found` for a peer that must register again. */
 export const PEER_API = {
   'POST /peers': {
     summary: 'Connect a hand-run session. Repeat it when its key is learnt or changes, and use the id that comes back',

@@ -1,7 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { Inbox } from 'lucide-react';
+import type { PeerQuestion } from '../../src/protocol/peers.ts';
 import type { InboxItem } from '../../src/protocol/views.ts';
 import { inboxQuery } from '../hub/queries.ts';
+import { OpenQuestion } from '../peers/open-question.tsx';
+import { peerQuestionsQuery } from '../peers/queries.ts';
 import { Page, PageBody } from '../shell/page.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
 import { Loaded } from '../ui/loaded.tsx';
@@ -9,16 +12,19 @@ import { ConversationLink } from './conversation-link.tsx';
 import { OpenItem } from './open-item.tsx';
 
 export function InboxPage() {
+  const asked = useQuery(peerQuestionsQuery);
   return (
     <Page title="Waiting for you">
       <PageBody>
-        <Loaded query={useQuery(inboxQuery)}>{(items) => <Items items={items} />}</Loaded>
+        <Loaded query={useQuery(inboxQuery)}>
+          {(items) => <Loaded query={asked}>{(questions) => <Items items={[...items, ...questions]} />}</Loaded>}
+        </Loaded>
       </PageBody>
     </Page>
   );
 }
 
-function Items({ items }: { items: InboxItem[] }) {
+function Items({ items }: { items: (InboxItem | PeerQuestion)[] }) {
   if (items.length === 0) {
     return (
       <EmptyState icon={Inbox} title="Nothing is waiting for you">
@@ -30,13 +36,17 @@ function Items({ items }: { items: InboxItem[] }) {
   const ordered = items.toSorted((a, b) => a.createdAt - b.createdAt);
   return (
     <div className="space-y-4">
-      {ordered.map((item) => (
-        <OpenItem
-          key={item.id}
-          item={item}
-          link={<ConversationLink room={item.room} conversation={item.conversation} />}
-        />
-      ))}
+      {ordered.map((item) =>
+        'peer' in item ? (
+          <OpenQuestion key={item.id} question={item} />
+        ) : (
+          <OpenItem
+            key={item.id}
+            item={item}
+            link={<ConversationLink room={item.room} conversation={item.conversation} />}
+          />
+        ),
+      )}
     </div>
   );
 }

@@ -1,19 +1,20 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link, useParams } from '@tanstack/react-router';
 import { codeOf } from '../../src/protocol/failure.ts';
-import { inboxItemQuery, inboxQuery } from '../hub/queries.ts';
+import { inboxItemQuery } from '../hub/queries.ts';
 import { NotFound } from '../shell/dead-ends.tsx';
 import { Page, PageBody } from '../shell/page.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { ConversationLink } from './conversation-link.tsx';
 import { OpenItem } from './open-item.tsx';
 import { SettledItem } from './settled-item.tsx';
+import { useWaitingCount } from './use-waiting-count.ts';
 
 /** Where a tap on a notification leads, also when the item has been settled since. */
 export function ItemPage() {
   const { item: id } = useParams({ from: '/app/inbox/$item' });
   const query = useQuery(inboxItemQuery(id));
-  const others = useQuery(inboxQuery).data?.filter((item) => item.id !== id).length ?? 0;
+  const others = useWaitingCount() - Number(query.data?.state === 'open' && query.data.canAnswer);
   if (codeOf(query.error) === 'not_found') return <NotFound />;
   return (
     <Page title={query.data?.kind === 'question' ? 'Question' : 'Approval'}>

@@ -11,6 +11,7 @@ import { ErrorNote } from '../ui/callout.tsx';
 import { Ticking } from '../ui/time.tsx';
 import { ApprovalDetails } from './approval-details.tsx';
 import { ApprovalForm } from './approval-form.tsx';
+import { ItemCard } from './item-card.tsx';
 import { QuestionForm } from './question-form.tsx';
 import { WaitingFor } from './waiting-for.tsx';
 
@@ -25,24 +26,18 @@ export function OpenItem({ item, link }: { item: InboxItem; link?: ReactNode }) 
     },
   });
   const form = { pending: answer.isPending ? answer.variables : undefined, onAnswer: answer.mutate };
-  const Icon = item.kind === 'approval' ? ShieldQuestion : MessageCircleQuestion;
   return (
-    <section
-      aria-label={`${item.kind === 'approval' ? 'Approval' : 'Question'} from ${item.agent.name}`}
-      className="rounded-lg border border-warn/35"
+    <ItemCard
+      label={`${item.kind === 'approval' ? 'Approval' : 'Question'} from ${item.agent.name}`}
+      icon={item.kind === 'approval' ? ShieldQuestion : MessageCircleQuestion}
+      title={`@${item.agent.name} ${item.kind === 'approval' ? `wants to use ${visible(item.tool)}` : 'has a question'}`}
+      about={
+        <>
+          Requested by {item.requester.name} · expires in <Ticking until={item.expiresAt} />
+          {link && <> · {link}</>}
+        </>
+      }
     >
-      <div className="flex gap-2 rounded-t-lg border-b border-warn/20 bg-warn-soft px-3 py-2">
-        <Icon className="mt-0.5 size-4 shrink-0 text-warn" />
-        <div className="flex min-w-0 flex-1 flex-wrap items-baseline justify-between gap-x-4 gap-y-0.5">
-          <p className="font-medium wrap-anywhere">
-            @{item.agent.name} {item.kind === 'approval' ? `wants to use ${visible(item.tool)}` : 'has a question'}
-          </p>
-          <p className="text-xs text-muted">
-            Requested by {item.requester.name} · expires in <Ticking until={item.expiresAt} />
-            {link && <> · {link}</>}
-          </p>
-        </div>
-      </div>
       <fieldset disabled={!item.canAnswer && item.kind === 'question'} className="min-w-0 space-y-3 p-3">
         {item.kind === 'approval' ? (
           <>
@@ -55,6 +50,6 @@ export function OpenItem({ item, link }: { item: InboxItem; link?: ReactNode }) 
         {!item.canAnswer && <WaitingFor item={item} />}
         <ErrorNote error={answer.error} />
       </fieldset>
-    </section>
+    </ItemCard>
   );
 }

@@ -3,7 +3,8 @@ import { Link } from '@tanstack/react-router';
 import { Archive, ChevronRight, Plus, TriangleAlert } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, use, useDeferredValue, useState } from 'react';
 import type { Room } from '../../src/protocol/views.ts';
-import { agentsQuery, inboxQuery, roomsQuery } from '../hub/queries.ts';
+import { agentsQuery, roomsQuery } from '../hub/queries.ts';
+import { useWaitingCount } from '../inbox/use-waiting-count.ts';
 import { iconOf } from '../rooms/room-icon.ts';
 import { UnreadMark } from '../rooms/unread-mark.tsx';
 import { IconButton } from '../ui/button.tsx';
@@ -18,7 +19,7 @@ const ITEM =
 
 export function Sidebar({ onLeave }: { onLeave?: () => void }) {
   const rooms = useQuery(roomsQuery);
-  const waiting = useQuery(inboxQuery).data?.length ?? 0;
+  const waiting = useWaitingCount();
   const troubled = useQuery(agentsQuery).data?.some((agent) => agent.problem);
   const show = use(ShowOverlay);
   // A dialog focuses the first field that it opens with, which would raise a phone's keyboard over the menu.

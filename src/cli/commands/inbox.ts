@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import type { Answer } from '../../protocol/events.ts';
+import { asQuestion, isPeerQuestion } from '../../protocol/peer-words.ts';
 import type { InboxItem } from '../../protocol/views.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
-import { chosenText, describeRequest, howToAnswer } from '../inbox-text.ts';
+import { chosenText, describePeerQuestion, describeRequest, howToAnswer } from '../inbox-text.ts';
 import { oneLine, report } from '../output.ts';
 
 export function define(command: Command): void {
@@ -17,7 +18,7 @@ export function define(command: Command): void {
   command
     .command('list', { isDefault: true })
     .description('show what waits (the default)')
-    .addOption(jsonOption('print {items}'))
+    .addOption(jsonOption('print {items, questions}'))
     .action(list);
   command
     .command('allow')
@@ -44,18 +45,35 @@ export function define(command: Command): void {
     .argument('<TEXT>', "your answer, or an option's number")
     .addOption(jsonOption('print the settled item'))
     .action((id: string, text: string, options: JsonFlag) =>
-      settle(id, options, (item) => ({ text: item.kind === 'question' ? chosenText(item, text.trim()) : text })),
+      isPeerQuestion(id)
+        ? answerSession(id, text, options)
+        : settle(id, options, (item) => ({ text: item.kind === 'question' ? chosenText(item, text.trim()) : text })),
     );
 }
 
 async function list(options: JsonFlag): Promise<void> {
   const { call } = await connectHub(findHome(process.env));
-  const { items } = await call('GET /inbox', {});
-  const texts = items.map(
-    (item) =>
-      `${describeRequest(item.agent.name, item)}\n  For ${oneLine(item.requester.name)}; expires in ${Math.ceil((item.expiresAt - Date.now()) / 60_000)} min.\n${howToAnswer(item.id, item)}`,
-  );
-  report(options, { items }, texts.join('\n\n') || 'Nothing is waiting for you.');
+  const [{ items }, { questions }] = await Promise.all([call('GET /inbox', {}), call('GET /peer-questions', {})]);
+  const expiry = (at: number) => `expires in ${Math.ceil((at - Date.now()) / 60_000)} min.`;
+  const texts = [
+    ...items.map(
+      (item) =>
+        `${describeRequest(item.agent.name, item)}\n  For ${oneLine(item.requester.name)}; ${expiry(item.expiresAt)}\n${howToAnswer(item.id, item)}`,
+    ),
+    ...questions.map(
+      (asked) =>
+        `${describePeerQuestion(asked)}\n  On ${oneLine(asked.peer.device.name)}; ${expiry(asked.expiresAt)}\n${howToAnswer(asked.id, asQuestion(asked))}`,
+    ),
+  ];
+  report(options, { items, questions }, texts.join('\n\n') || 'Nothing is waiting for you.');
+}
+
+async function answerSession(id: string, typed: string, options: JsonFlag): Promise<void> {
+  const { call } = await connectHub(findHome(process.env));
+  const asked = await call('POST /peer-questions/:id/wait', { id, body: {} });
+  const text = chosenText(asQuestion(asked), typed.trim());
+  const question = await call('POST /peer-questions/:id/answer', { id, body: { text } });
+  report(options, question, `${id} is ${question.state}.`);
 }
 
 async function settle(id: string, options: JsonFlag, answerTo: (item: InboxItem) => Answer): Promise<void> {

@@ -19,6 +19,8 @@ export type Bus = EventEmitter<{
   [person: `person:${string}`]: [Change];
   /** A turn in it has changed its status. */
   [conversation: `conversation:${string}`]: [];
+  /** This hand-run session's mail, questions or presence have changed. */
+  [peer: `peer:${string}`]: [];
   /** It has been revoked. */
   [credential: `credential:${string}`]: [];
 }>;
@@ -40,12 +42,13 @@ const HOLD_MS = 25_000;
 /** For a call that waits: looks again at each wake-up until `look` is `done`, or for as long as a proxy would bear. */
 export async function hold<T>(
   bus: Bus,
-  channel: 'inbox' | `conversation:${string}`,
+  channel: 'inbox' | `conversation:${string}` | `peer:${string}`,
   look: () => Promise<T>,
   done: (seen: T) => boolean,
+  atMostMs = HOLD_MS,
 ): Promise<T> {
   const over = new AbortController();
-  const timer = setTimeout(() => over.abort(), HOLD_MS).unref();
+  const timer = setTimeout(() => over.abort(), Math.max(0, Math.min(atMostMs, HOLD_MS))).unref();
   try {
     for (;;) {
       const woken = once(bus, channel, { signal: over.signal }).then(

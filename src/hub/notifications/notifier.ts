@@ -1,15 +1,33 @@
 import { setMaxListeners } from 'node:events';
-import { alertFor } from '../../protocol/notifications.ts';
-import type { InboxItem } from '../../protocol/views.ts';
-import type { Row } from '../db/tables.ts';
+import { type Alert, alertFor } from '../../protocol/notifications.ts';
+import { alertForQuestion } from '../../protocol/peer-words.ts';
+import type { Db, Row } from '../db/tables.ts';
 import type { Hub } from '../hub.ts';
 import { readItems } from '../inbox/items.ts';
+import { readQuestions } from '../peers/questions.ts';
 import { push } from './push.ts';
 import { remindMinutesOf } from './reminders.ts';
 import { liveSubscriptions } from './subscriptions.ts';
 
 const RETRY_MS = 30_000;
 const MAX_UNDER_WAY = 50;
+
+interface Waiting {
+  id: string;
+  expiresAt: number;
+  alert: Alert;
+}
+
+async function waitingFor(
+  db: Db,
+  { person, credential, kind }: { person: string; credential: string } & Pick<Row<'credentials'>, 'kind'>,
+): Promise<Waiting[]> {
+  const items = await readItems(db, { kind: 'person', person, credential: { id: credential, kind }, room: null });
+  return [
+    ...items.filter(({ canAnswer }) => canAnswer).map((item) => ({ ...item, alert: alertFor(item) })),
+    ...(await readQuestions(db, person)).map((question) => ({ ...question, alert: alertForQuestion(question) })),
+  ];
+}
 
 /**
  * Pushes each open item to the browsers of those who may answer it, and again as a reminder. What is due is read from
@@ -58,12 +76,12 @@ export class Notifier {
     const { db } = this.#hub;
     let next = Infinity;
     for (const browser of await liveSubscriptions(db).execute()) {
-      const { person, credential, kind } = browser;
-      const items = await readItems(db, { kind: 'person', person, credential: { id: credential, kind }, room: null });
+      const { person, credential } = browser;
+      const items = await waitingFor(db, browser);
       if (items.length === 0) continue;
       const remindMs = ((await remindMinutesOf(db, person)) ?? Infinity) * 60_000;
       const earlier = await db.selectFrom('pushes').selectAll().where('credential', '=', credential).execute();
-      for (const item of items.filter(({ canAnswer, expiresAt }) => canAnswer && expiresAt > Date.now())) {
+      for (const item of items.filter(({ expiresAt }) => expiresAt > Date.now())) {
         const last = earlier.find((row) => row.item === item.id);
         const due = last ? last.at + (last.state === 'trying' ? RETRY_MS : remindMs) : 0;
         if (due > Date.now()) next = Math.min(next, due);
@@ -74,7 +92,7 @@ export class Notifier {
     return next;
   }
 
-  async #start(browser: Row<'subscriptions'>, item: InboxItem): Promise<void> {
+  async #start(browser: Row<'subscriptions'>, item: Waiting): Promise<void> {
     const { db, log } = this.#hub;
     const key = { credential: browser.credential, item: item.id };
     const attempt = { at: Date.now(), state: 'trying' } as const;
@@ -83,7 +101,7 @@ export class Notifier {
       .values({ ...key, ...attempt, expiresAt: item.expiresAt })
       .onConflict((conflict) => conflict.columns(['credential', 'item']).doUpdateSet(attempt))
       .execute();
-    const message = { alert: alertFor(item), expiresAt: item.expiresAt, signal: this.#closing.signal };
+    const message = { alert: item.alert, expiresAt: item.expiresAt, signal: this.#closing.signal };
     const sending = push(this.#hub, browser, message)
       .then(async ({ result }) => {
         if (result === 'later') return;

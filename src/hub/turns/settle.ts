@@ -6,6 +6,7 @@ import type { Row } from '../db/tables.ts';
 import { storable, type Tx, transact } from '../db/transact.ts';
 import type { Hub } from '../hub.ts';
 import { expireItems } from '../inbox/items.ts';
+import { mailReply } from '../peers/replies.ts';
 import { markMentions } from '../rooms/unread.ts';
 import { revive } from '../tasks/again.ts';
 import { keepTaskInStep } from '../tasks/turns.ts';
@@ -95,6 +96,7 @@ async function close(tx: Tx, turn: Row<'turns'>, end: DeviceEnd): Promise<Row<'t
   await markMentions(db, turn, replyOf(parts));
   await expireItems(tx, turn);
   await keepTaskInStep(tx, ended);
+  await mailReply(tx, ended, replyOf(parts));
 
   tx.after(() => {
     hub.intakes.get(turn.id)?.discard();
