@@ -19,7 +19,9 @@ export async function register(tx: Tx, given: Identity, instance: string): Promi
   const peer = known ?? (held?.session === null ? held : await addPeer(db, given));
   const folder = given.folder ? storable(given.folder) : peer.folder;
   // One that was only written to had no folder to be named for.
-  const name = known && known.seenAt === null ? await freeName(db, given, known.id) : peer.name;
+  const unnamed = known !== undefined && known.seenAt === null;
+  const inherited = held?.session === null ? held.name : undefined;
+  const name = unnamed ? (inherited ?? (await freeName(db, given, peer.id))) : peer.name;
   if (held && held.id !== peer.id) {
     if (held.session === null) await merge(tx, held, { id: peer.id, name });
     else await disconnect(tx, held);

@@ -2,8 +2,10 @@ import { digest, newId } from '../../home/tokens.ts';
 import type { Grant } from '../../protocol/agent.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { recordsNotice } from '../../protocol/room-lists.ts';
+import { devicesFor } from '../agents/agents.ts';
 import type { Db, Row } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
+import { devicesOf } from '../devices/devices.ts';
 import { jobLimitsOf } from '../jobs/limits.ts';
 import { accessChanged, type PersonCaller } from '../people/access.ts';
 import { setArchived } from '../rooms/archive.ts';
@@ -85,7 +87,8 @@ async function refuseTooManyOpen(db: Db, peer: PeerRow, workspace: string): Prom
   );
 }
 
-async function directRoom(tx: Tx, person: string, { id, name: handle, workspace }: Row<'agents'>) {
+async function directRoom(tx: Tx, person: string, agent: Row<'agents'>) {
+  const { id, name: handle, workspace } = agent;
   const { db } = tx;
   const name = `direct:${digest([person, id].sort().join())}`;
   const known = await db
@@ -94,7 +97,8 @@ async function directRoom(tx: Tx, person: string, { id, name: handle, workspace 
     .where((eb) => eb.and({ workspace, name }))
     .executeTakeFirst();
   const members = [await findMember(db, { workspace }, person), await findMember(db, { workspace }, id)];
-  const notice = recordsNotice(members);
+  const own = (await devicesOf(db, person)).map((device) => device.id);
+  const notice = devicesFor(agent).some((device) => !own.includes(device)) && recordsNotice(members);
   // A session cannot accept that for its owner.
   if (!known && notice) {
     throw new Failure('conflict', `${notice} To accept that, open a direct message with @${handle} in the app first.`);
