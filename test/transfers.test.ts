@@ -27,7 +27,9 @@ const noPartials = () => expect.poll(() => fs.existsSync(received('.gangway-part
 /** A transfer whose receiver hears nothing more after about a third. */
 async function stalled<T>(start: () => T) {
   const newest = async () => (await rig.call('GET /transfers', {})).transfers[0];
-  await expect.poll(async () => (await rig.call('GET /devices', {})).devices.every(({ online }) => online)).toBe(true);
+  const { links } = rig.proxy;
+  rig.proxy.cut();
+  await expect.poll(() => rig.proxy.links).toBeGreaterThan(links);
   rig.proxy.silence('down', 3 * MIB);
   const started = start();
   await expect.poll(async () => sizeOf(partOf((await newest())?.id))).toBeGreaterThan(MIB);

@@ -6,6 +6,9 @@ import { startFaultProxy } from './fault-proxy.ts';
 import { startPair } from './pair.ts';
 import { end, firstLine, gangwayCommand, type Running, run } from './stack-process.ts';
 
+/** Going over `ulimit -f` also raises a signal, as a full disk does not. */
+const SURVIVE_LIMIT = 'data:text/javascript,process.on("SIGXFSZ",()=>{})';
+
 export type TransferRig = Awaited<ReturnType<typeof startTransferRig>>;
 
 /** A hub and two devices, in three processes. "laptop" allows its whole HOME; "desktop" links through `proxy` if asked. */
@@ -25,7 +28,8 @@ export async function startTransferRig({ proxied = false } = {}) {
     async start(transfers: object = {}, fileBlocks: number | 'unlimited' = 'unlimited') {
       writeFileSync(home.config, JSON.stringify({ dashboard: false, transfers }));
       const limited = ['/bin/sh', '-c', `ulimit -f ${fileBlocks}; exec "$@"`, 'sh'];
-      running = run([...limited, ...gangwayCommand(), 'start', '--json'], { env, cwd: user });
+      const [node, gangway] = gangwayCommand();
+      running = run([...limited, node, '--import', SURVIVE_LIMIT, gangway, 'start', '--json'], { env, cwd: user });
       desktop.pid = JSON.parse(await firstLine(running)).pid;
     },
   };
