@@ -1,5 +1,6 @@
-import { Link } from '@tanstack/react-router';
+import { useRouter } from '@tanstack/react-router';
 import { FileText, History, MessageSquare, Pin, Workflow } from 'lucide-react';
+import type { MouseEvent } from 'react';
 import type { Hit } from '../../src/protocol/search.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Time } from '../ui/time.tsx';
@@ -17,12 +18,18 @@ export function HitRow({ hit }: { hit: Hit }) {
   const { kind, title, snippet, link, author, room, device, archived, at } = hit;
   const { label, Icon } = KINDS[kind];
   const where = room && (room.kind === 'direct' ? 'direct' : `#${room.name}`);
+  const { history } = useRouter();
+  /** Not the router's link, which would write a session's item `12.0` as `12`. */
+  function follow(event: MouseEvent) {
+    if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    history.push(link);
+  }
   return (
     <li className="group">
-      <Link
-        to="."
+      <a
         href={link}
-        preload={false}
+        onClick={follow}
         className="flex gap-2.5 px-3 py-2.5 text-[13px]/5 -outline-offset-2 group-first:rounded-t-lg group-last:rounded-b-lg hover:bg-hover"
       >
         <Icon className="mt-0.5 size-4 shrink-0 text-muted" />
@@ -41,7 +48,7 @@ export function HitRow({ hit }: { hit: Hit }) {
             {[label, where, device?.name, author].filter(Boolean).join(' · ')}
           </p>
         </div>
-      </Link>
+      </a>
     </li>
   );
 }
