@@ -33,11 +33,13 @@ const WITHOUT_FORGE: Plugin = {
   load: { filter: { id: /^\0forge$/ }, handler: () => 'export default { pki: {}, asn1: { Class: {}, Type: {} } };' },
 };
 
-/** Bundles the command into `dist`, with a chunk for each part that is loaded only when needed. */
-export async function buildServer(dist: string): Promise<void> {
+/** Each is bundled by itself, so that the command's start is not split into more files for what they share. */
+const PROGRAMS = { main: 'src/cli/main.ts', 'history-indexer': 'src/history/index/main.ts' };
+
+async function chunksOf([name, source]: [string, string]) {
   const { output } = await build({
     cwd: ROOT,
-    input: { main: 'src/cli/main.ts' },
+    input: { [name]: source },
     platform: 'node',
     external: [...NATIVE, ...NEVER_LOADED],
     // The default entry of jsonc-parser is UMD, whose `require` calls no bundler can follow.
@@ -56,9 +58,14 @@ export async function buildServer(dist: string): Promise<void> {
       comments: false,
     },
   });
+  return output.filter((file) => file.type === 'chunk');
+}
+
+/** Bundles the command into `dist`, with a chunk for each part that is loaded only when needed. */
+export async function buildServer(dist: string): Promise<void> {
+  const chunks = (await Promise.all(Object.entries(PROGRAMS).map(chunksOf))).flat();
   mkdirSync(dist, { recursive: true });
   for (const name of readdirSync(dist)) if (name.endsWith('.cjs')) rmSync(join(dist, name));
-  const chunks = output.filter((file) => file.type === 'chunk');
   for (const chunk of chunks) writeFileSync(join(dist, chunk.fileName), chunk.code);
   writeFileSync(join(dist, 'LICENSES.txt'), licenceTexts(chunks.flatMap((chunk) => chunk.moduleIds)));
   copyFileSync(join(ROOT, 'src/cli/gangway.cjs'), join(dist, 'gangway.cjs'));

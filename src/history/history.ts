@@ -1,3 +1,5 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { codeOf, Failure } from '../protocol/failure.ts';
 import type {
   HistoryHarness,
   HistoryHits,
@@ -8,6 +10,19 @@ import type {
   Sessions,
   SessionsQuery,
 } from '../protocol/history.ts';
+import { clausesOf } from '../protocol/search-text.ts';
+import { hitsOf } from './hits.ts';
+import { indexFile, isDamage, readIndex } from './index/database.ts';
+import { type Located, type Queries, queriesOf } from './index/queries.ts';
+import { Keeper } from './keeper.ts';
+import { readPage } from './page.ts';
+import { resumeCommand } from './resume.ts';
+import { storesOf, withLog } from './stores/stores.ts';
+
+/** How long a call waits for the index to catch up, before it answers with what there is. */
+const PATIENCE_MS = 1_000;
+/** How many such waits a session gets to turn up in. */
+const LOOKS = 8;
 
 export interface HistoryOptions {
   /** Says where each harness keeps its store. */
@@ -34,6 +49,91 @@ export interface History {
 }
 
 /** Starts catching up at once, in the background. Several processes may have the same cache open. */
-export function openHistory(_options: HistoryOptions): History {
-  throw new Error('unwritten');
+export function openHistory(options: HistoryOptions): History {
+  const stores = storesOf(options.env);
+  const file = indexFile(options.cache, stores);
+  const keeper = new Keeper(options, file, stores);
+  /** Never rejects: the keeper tells of a failure among its problems. */
+  const catchUp = () => keeper.catchUp().catch(() => {});
+  const briefly = (work: Promise<void>) =>
+    Promise.race([work.then(() => true), delay(PATIENCE_MS, false, { ref: false })]);
+  const first = catchUp();
+  let settled: Promise<unknown> | undefined;
+
+  /** Undefined while there is no index. One that has been deleted or damaged is made again. */
+  async function ask<T>(question: (queries: Queries) => T | Promise<T>): Promise<T | undefined> {
+    const own = await options.own();
+    for (const last of [false, true]) {
+      let damaged = false;
+      try {
+        const read = await readIndex(file, async (index) => ({ answer: await question(queriesOf(index, own)) }));
+        if (read) return read.answer;
+      } catch (error) {
+        if (!isDamage(error)) throw error;
+        damaged = true;
+      }
+      if (last || (keeper.indexing && !damaged)) break;
+      await briefly(keeper.rebuild(damaged).catch(() => {}));
+    }
+    return undefined;
+  }
+
+  function fresh(): Promise<unknown> {
+    if (keeper.stale) settled = briefly(catchUp());
+    settled ??= briefly(first);
+    return settled;
+  }
+
+  async function locate(key: string): Promise<Located> {
+    const find = () => ask((queries) => queries.find(key));
+    let found = await find();
+    if (found) return found;
+    const work = catchUp();
+    for (let looks = 0, done = false; !found && !done && looks < LOOKS; looks++) {
+      done = await briefly(work);
+      found = await find();
+    }
+    if (!found) throw missing(key);
+    return found;
+  }
+
+  return {
+    locate,
+    caughtUp: () => keeper.catchUp(),
+    close: () => keeper.close(),
+
+    async sessions(query) {
+      await fresh();
+      const { indexing } = keeper;
+      const page = (await ask((queries) => queries.list(query))) ?? { sessions: [], next: null };
+      return { ...page, indexing: keeper.indexing ?? indexing, problems: keeper.problems };
+    },
+
+    async page(query) {
+      const { session, ...place } = await locate(query.session);
+      const family = (await ask((queries) => queries.family(session.key))) ?? [session];
+      // A sub-agent goes on through the session that started it.
+      const top = family.find(({ parent }) => !parent) ?? session;
+      const [, id = ''] = top.key.split(':');
+      const resume =
+        top.harness === 'claude-code' && /\.|^agent-/.test(id) ? null : resumeCommand(top.harness, id, top.folder);
+      try {
+        return { session, family, resume, ...withLog(place, (log) => readPage(log, query)) };
+      } catch (error) {
+        throw codeOf(error) === 'ENOENT' ? missing(session.key) : error;
+      }
+    },
+
+    async search({ q, since, until, limit }) {
+      await fresh();
+      const { indexing } = keeper;
+      const clauses = clausesOf(q);
+      const matches = (await ask((queries) => queries.matches(clauses, { since, until, limit: limit + 1 }))) ?? [];
+      const hits = hitsOf(matches.slice(0, limit), clauses);
+      return { hits, more: matches.length > limit, indexing: keeper.indexing ?? indexing };
+    },
+  };
 }
+
+const missing = (key: string) =>
+  new Failure('not_found', `There is no session ${key} on this device. List its sessions to see which there are.`);

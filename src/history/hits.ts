@@ -1,0 +1,29 @@
+import type { HistoryHit } from '../protocol/history.ts';
+import { type Clause, snippetOf } from '../protocol/search-text.ts';
+import type { Match } from './index/queries.ts';
+import { wordsOf } from './stores/items.ts';
+import { withLog } from './stores/stores.ts';
+
+const SNIPPET_CHARS = 200;
+
+/** Reads the matches' words from their stores. One that is no longer there, or cannot be read now, is left out. */
+export function hitsOf(matches: Match[], clauses: Clause[]): HistoryHit[] {
+  const hits = new Map<Match, HistoryHit>();
+  for (const place of new Map(matches.map((match) => [match.session.key, match])).values()) {
+    try {
+      withLog(place, (log) => {
+        for (const match of matches.filter(({ session }) => session.key === place.session.key)) {
+          const { session, position, at } = match;
+          const [entry] = log.forth(position);
+          const item = entry?.items.find(({ id }) => id === match.item);
+          if (!item || item.type === 'result' || item.type === 'notice') continue;
+          const snippet = snippetOf(wordsOf(item), clauses, SNIPPET_CHARS);
+          hits.set(match, { session, item: item.id, cursor: String(position), author: item.type, snippet, at });
+        }
+      });
+    } catch {
+      // The list of sessions tells why.
+    }
+  }
+  return matches.flatMap((match) => hits.get(match) ?? []);
+}
