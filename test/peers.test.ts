@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { PEER_LIMITS } from '../src/protocol/peers.ts';
+import { startPushService } from './kit/browser-push.ts';
 import { startTestHub, type TestHub } from './kit/hub.ts';
 import { addPerson } from './kit/people.ts';
 import { apiClient } from './kit/stack-api.ts';
@@ -153,7 +154,14 @@ test("an agent's reply comes back once, as mail or as a job's result, and names 
   expect((await hub.call('POST /peer-jobs/:id/wait', { id, body: { hold: true } })).status).toBe('stopped');
 });
 
-test('a question is answered once, or ends when it times out or its session leaves', async () => {
+test('a question is pushed, and is answered once or ends when it times out or its session leaves', async () => {
+  const service = await startPushService();
+  vi.stubEnv('GANGWAY_PUSH_ORIGINS', service.origin);
+  onTestFinished(() => {
+    service.close();
+    vi.unstubAllEnvs();
+  });
+  await hub.call('PUT /notifications/push', { body: service.subscription() });
   const { id: peer, instance } = await connect('codex:a');
   const ask = async (timeoutSeconds?: number) =>
     (await hub.call('POST /peers/:id/questions', { id: peer, body: { question: 'Which?', timeoutSeconds } })).id;
@@ -164,6 +172,9 @@ test('a question is answered once, or ends when it times out or its session leav
   await answer(answered);
   expect(await ends).toMatchObject([{ state: 'answered', answer: 'Oak' }, { state: 'expired' }]);
   expect((await hub.call('GET /peer-questions', {})).questions).toMatchObject([{ id: left }]);
+  await expect
+    .poll(() => service.received.map(({ alert }) => alert))
+    .toContainEqual({ title: 'codex-shop has a question', body: 'Which?', tag: left, path: '/inbox' });
   await hub.call('POST /peers/:id/leave', { id: peer, body: { instance } });
   for (const id of [answered, late, left]) await expect(answer(id)).rejects.toMatchObject(refusal('settled'));
 });
