@@ -60,7 +60,7 @@ export async function readIndex<T>(file: string, use: (index: Index) => T | Prom
   }
 }
 
-/** Gives undefined if another process is writing. An index that is damaged or of another version is made anew. */
+/** Gives undefined if it is to be tried again, as when another process is writing. An index that is damaged or of another version is made anew. */
 export function writeIndex<T>(file: string, anew: boolean, use: (index: Index) => T): T | undefined {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   const lock = new DatabaseSync(`${file}.lock`, { timeout: BUSY_MS });
@@ -68,9 +68,9 @@ export function writeIndex<T>(file: string, anew: boolean, use: (index: Index) =
     try {
       lock.exec('pragma journal_mode = memory; begin exclusive');
     } catch (error) {
-      if (errcodeOf(error) === SQLITE_BUSY) return undefined;
-      rmSync(`${file}.lock`, { force: true });
-      throw error;
+      if (isDamage(error)) rmSync(`${file}.lock`);
+      else if (errcodeOf(error) !== SQLITE_BUSY) throw error;
+      return undefined;
     }
     try {
       return write(file, anew, use);
