@@ -38,8 +38,8 @@ export function MailPanel({ device, peer: ref, address, headed }: Props) {
             {mail.length + questions.length > 0 && (
               // Reversed, so that it opens at its end and stays there.
               // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-              <div tabIndex={0} className="flex max-h-[38dvh] flex-col-reverse overflow-y-auto">
-                <div className="space-y-3">
+              <div tabIndex={0} className="flex max-h-[38dvh] flex-col-reverse overflow-y-auto border-t">
+                <div className="space-y-3 pt-2">
                   {query.hasNextPage && (
                     <Button tone="quiet" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
                       Show earlier mail

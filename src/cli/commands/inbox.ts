@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import type { Answer } from '../../protocol/events.ts';
+import { codeOf, Failure } from '../../protocol/failure.ts';
 import { asQuestion, isPeerQuestion } from '../../protocol/peer-words.ts';
 import type { InboxItem } from '../../protocol/views.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
@@ -53,7 +54,14 @@ export function define(command: Command): void {
 
 async function list(options: JsonFlag): Promise<void> {
   const { call } = await connectHub(findHome(process.env));
-  const [{ items }, { questions }] = await Promise.all([call('GET /inbox', {}), call('GET /peer-questions', {})]);
+  const [{ items }, { questions }] = await Promise.all([
+    call('GET /inbox', {}),
+    call('GET /peer-questions', {}).catch((error) => {
+      // A hub that is older than this CLI has no such call.
+      if (codeOf(error) === 'not_found') return { questions: [] };
+      throw error;
+    }),
+  ]);
   const expiry = (at: number) => `expires in ${Math.ceil((at - Date.now()) / 60_000)} min.`;
   const texts = [
     ...items.map(
@@ -77,6 +85,8 @@ async function answerSession(id: string, typed: string, options: JsonFlag): Prom
 }
 
 async function settle(id: string, options: JsonFlag, answerTo: (item: InboxItem) => Answer): Promise<void> {
+  if (isPeerQuestion(id))
+    throw new Failure('invalid_request', `${id} is a question. Run \`gangway inbox answer ${id} TEXT\`.`);
   const { call } = await connectHub(findHome(process.env));
   const item = await call('POST /inbox/:id/answer', { id, body: answerTo(await call('GET /inbox/:id', { id })) });
   report(options, item, `${item.id} is ${item.state}.`);

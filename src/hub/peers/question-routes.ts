@@ -41,7 +41,8 @@ export const questionRoutes = {
     const look = () => findQuestion(hub.db, caller.person, id);
     const question = await look();
     if (!body.hold) return question;
-    const left = question.expiresAt - Date.now() + 1;
+    // A timer may fire a moment before the clock says so.
+    const left = question.expiresAt - Date.now() + 20;
     const seen = await hold(hub.bus, `peer:${question.peer.id}`, look, ({ state }) => state !== 'open', left);
     return seen.state === 'open' && seen.expiresAt <= Date.now() ? look() : seen;
   },
