@@ -68,7 +68,7 @@ test('once its computer shares it, a hand-run session is found in the sidebar an
 
   await sidebar.getByLabel('Find a session').fill('harbour');
   await link(sidebar, /Remark 0/).waitFor({ state: 'detached' });
-  await link(sidebar, /survey the harbour.*Claude Code/).click();
+  await link(sidebar, /survey the harbour.*Claude/).click();
   await transcript(page).locator('strong', { hasText: 'quay' }).waitFor();
   expect(await transcript(page).locator('img').count()).toBe(0);
   await page.getByText(`claude --resume ${short}`).waitFor();
@@ -85,6 +85,7 @@ test('once its computer shares it, a hand-run session is found in the sidebar an
 });
 
 test('a long session opens at a hit, scrolls both ways within bounds, and follows what is written', async () => {
+  await pair.cli(['allow', '--history']);
   const page = await signIn(await newPage(browser), pair);
   await page.goto(`${pair.url}/search?kind=session&q=%22Remark+1500%22`);
   await link(page.getByRole('list', { name: 'Hits' }), /Remark 1500.*laptop/).click();

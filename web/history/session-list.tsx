@@ -49,7 +49,7 @@ export function SessionList({ source, connected }: { source: Source; connected?:
         <input
           type="search"
           aria-label="Filter by title or folder"
-          placeholder="Filter by title or folder"
+          placeholder="Title or folder"
           maxLength={LIMITS.queryChars}
           value={typed}
           onChange={({ target }) => setTyped(target.value)}

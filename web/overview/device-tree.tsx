@@ -113,7 +113,9 @@ function Computer({ device: { id, label, owner, online, sessions, more }, own, s
       </button>
       {open && (
         <ul className="ml-3.5 border-l pl-1 text-muted">
-          {shown.length === 0 && !own?.sessions.length && <li className="px-2 py-1">No sessions yet</li>}
+          {shown.length === 0 && !own?.sessions.length && !own?.unshared && (
+            <li className="px-2 py-1">No sessions yet</li>
+          )}
           {shown.map((session) => (
             <SessionRow key={session.conversation} session={session} onLeave={onLeave} />
           ))}
@@ -188,7 +190,7 @@ function HandRunRow({
       >
         <span className="flex-1 truncate">{titleOf(session)}</span>
         {connected(device, session.key) && <ConnectedDot />}
-        <span className="shrink-0 text-xs">{harnessOf(session)}</span>
+        <span className="shrink-0 text-xs">{harnessOf(session).split(' ')[0]}</span>
       </Link>
     </li>
   );
