@@ -3,6 +3,7 @@ import { findHome } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { examples, type JsonFlag, jsonOption, parsePort } from '../help.ts';
 import { printNote, report, table } from '../output.ts';
+import { definePeers } from '../peers/commands.ts';
 
 export function define(command: Command): void {
   command
@@ -23,6 +24,7 @@ export function define(command: Command): void {
       .addHelpText('after', examples(`gangway mcp ${action}`, `gangway mcp ${action} claude-code codex`))
       .action((names: string[], options: JsonFlag) => change(action, names, options));
   }
+  definePeers(command);
 }
 
 async function serve({ port }: { port?: number }): Promise<void> {

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { fieldsOf, parseFields, textOf } from '../../harness/fields.ts';
-import { homeOf } from '../../harness/locate.ts';
+import { folderOf } from '../../harness/opencode/folders.ts';
 import { HUB_SERVER } from '../../protocol/mcp.ts';
 import type { Ids, ToolRequest } from './caller.ts';
 
@@ -25,7 +25,7 @@ const TOP_SESSION = `
 /** OpenCode names no session to a server, but its database shows which one is making this very call, if only one is. */
 export async function openCodeIds(env: NodeJS.ProcessEnv, request: ToolRequest): Promise<Ids | undefined> {
   const since = Date.now() - RECENT_MS;
-  const path = join(env.XDG_DATA_HOME || join(homeOf(env), '.local', 'share'), 'opencode', 'opencode.db');
+  const path = join(folderOf('DATA', env), 'opencode.db');
   const database = new DatabaseSync(path, { readOnly: true, timeout: LOOK_MS });
   try {
     for (let look = 0; look < LOOKS; look++) {

@@ -9,6 +9,7 @@ import { type Fields, fieldsOf } from '../../harness/fields.ts';
 import { homeOf, locate, programsIn, searchPathOf } from '../../harness/locate.ts';
 import { findBinary as findOpenCode } from '../../harness/opencode/binary.ts';
 import { parseConfig, readText } from '../../harness/opencode/config-file.ts';
+import { folderOf } from '../../harness/opencode/folders.ts';
 import type { Home } from '../../home/paths.ts';
 import { HUB_SERVER } from '../../protocol/mcp.ts';
 import { claudeFolder } from './caller-claude-code.ts';
@@ -39,7 +40,7 @@ export function registrars(home: Home, env: NodeJS.ProcessEnv): Record<Registere
   const flags = (variables: string[]) => variables.flatMap((variable) => ['--env', variable]);
   const json = (...path: string[]) => parseConfig(readText(join(...path)));
   const openCodeFiles = ['opencode.jsonc', 'opencode.json', 'config.json'].map((name) =>
-    join(env.XDG_CONFIG_HOME || join(user, '.config'), 'opencode', name),
+    join(folderOf('CONFIG', env), name),
   );
   const inOpenCode = () => openCodeFiles.filter((file) => entryIn(json(file).mcp));
 
