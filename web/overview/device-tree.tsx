@@ -130,7 +130,7 @@ function Computer({ device: { id, label, owner, online, sessions, more }, own, s
           {own?.sessions.map((session) => (
             <HandRunRow key={session.key} device={id} session={session} onLeave={onLeave} />
           ))}
-          {own && (
+          {own && (!searching || own.sessions.length > 0) && (
             <li>
               <Link
                 to="/sessions/$device"
