@@ -30,12 +30,11 @@ const listed = async () =>
 const contextOf = (prompt: string) =>
   JSON.stringify(stack.model.requests.findLast((request) => request.prompt.includes(prompt))?.messages);
 
-/** SQLite's readers make its lock file, and an empty log. */
 function storeOf(harness: HistoryHarness) {
   const root = join(stack.env.HOME ?? '', STORES[harness].folder);
   return readdirSync(root, { recursive: true, encoding: 'utf8' })
     .map((name) => join(root, name))
-    .filter((path) => statSync(path).isFile() && statSync(path).size > 0 && !path.endsWith('-shm'))
+    .filter((path) => statSync(path).isFile())
     .map((path) => [path, readFileSync(path, 'base64')]);
 }
 
@@ -76,6 +75,9 @@ test.each(['claude-code', 'codex', 'opencode'] as const)(
     await byHand(harness, cwd, third, [STORES[harness].resume, id]);
     expect(contextOf(third)).toMatch(/pelican.*in Gangway/);
     expect(contextOf(third)).not.toContain('an agent on Gangway');
+    // Codex's full-screen form refuses a session whose provider it does not know.
+    const copy = storeOf(harness).find(([path]) => path.includes(id))?.[0] ?? '';
+    if (harness === 'codex') expect(readFileSync(copy, 'utf8').split('\n')[0]).toContain('"model_provider":"scripted"');
   },
   120_000,
 );

@@ -46,13 +46,13 @@ test('watch waits for a turn of the harness, names its log, and follows it to it
 test("a job's result names its log", async () => {
   const hub = await startTestHub();
   onTestFinished(hub.close);
-  const device = await hub.addDevice('laptop', 2);
-  for (const name of ['lead', 'aide']) await hub.call('POST /agents', { body: { name, device: 'laptop' } });
+  const device = await hub.addDevice('tower', 2);
+  for (const name of ['lead', 'aide']) await hub.call('POST /agents', { body: { name, device: 'tower' } });
   await hub.call('POST /ask', { body: { agent: 'lead', text: 'Go' } });
   const lead = apiClient(hub.url, (await device.next('run')).token);
   const { job } = await lead.call('POST /tools/delegate', { body: { agent: 'aide', task: 'Help' } });
   const run = await device.next('run');
-  device.emit(run, { type: 'end', status: 'done' });
+  device.emit(run, 1, { type: 'end', status: 'done' });
   const { log } = await lead.call('POST /tools/wait_job', { body: { job: job ?? '', hold: true } });
-  expect(log).toEqual({ turn: run.turn, device: 'laptop', command: `gangway transcript ${run.turn}` });
+  expect(log).toEqual({ turn: run.turn, device: 'tower', command: `gangway transcript ${run.turn}` });
 });

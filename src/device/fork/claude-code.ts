@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { findBinary } from '../../harness/claude-code/binary.ts';
 import { forkPath } from '../../harness/claude-code/fork-path.ts';
 import { type Fields, fieldsOf, textOf } from '../../harness/fields.ts';
-import { homeOf } from '../../harness/locate.ts';
+import { storesOf } from '../../history/stores/stores.ts';
 import { realPath } from '../config/folders.ts';
 import type { Carrier, Source } from './carrier.ts';
 import { findFile, readRows, writeRows } from './rows.ts';
@@ -13,8 +13,7 @@ const SAID = ['user', 'assistant', 'system', 'attachment'];
 const BINDING = ['prompt_snapshot', 'hook_deferred_tool'];
 const SLUG_CHARS = 200;
 
-const projectsOf = (env: NodeJS.ProcessEnv) =>
-  realPath(join(env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude'), 'projects'));
+const projectsOf = (env: NodeJS.ProcessEnv) => realPath(storesOf(env)['claude-code']);
 
 export const claudeCode: Carrier = {
   bringIn: (source, state) => copy(source, (id) => forkPath(state, id)),

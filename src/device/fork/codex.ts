@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { providerChosenIn } from '../../harness/codex/account.ts';
 import { findBinary } from '../../harness/codex/binary.ts';
 import { type Fields, fieldsOf, textOf } from '../../harness/fields.ts';
-import { homeOf } from '../../harness/locate.ts';
+import { storesOf } from '../../history/stores/stores.ts';
 import { unseenIn } from '../../process/sandbox/inside.ts';
 import type { Carrier, Source } from './carrier.ts';
 import { findFile, readRows, writeRows } from './rows.ts';
@@ -10,9 +11,13 @@ import { findFile, readRows, writeRows } from './rows.ts';
 const MAX_ANCESTORS = 50;
 
 export const codex: Carrier = {
-  bringIn: (source, state) => copy(source, unseenIn(state)),
+  bringIn: (source, state) => copy(source, join(unseenIn(state), 'sessions')),
   find: (id, state) => findFile(join(unseenIn(state), 'sessions'), `${id}.jsonl`),
-  takeOut: (source, _program, { env }) => copy(source, env.CODEX_HOME || join(homeOf(env), '.codex')),
+  async takeOut(source, _program, { env }) {
+    const store = storesOf(env).codex;
+    // In a terminal, Codex takes the provider from the session and not from its config.
+    return copy(source, store, await providerChosenIn(dirname(store)));
+  },
   async program(setup) {
     const binary = await findBinary(setup);
     return 'path' in binary ? binary.path : undefined;
@@ -20,12 +25,16 @@ export const codex: Carrier = {
 };
 
 /** In the form that needs no database beside it. */
-async function copy({ path, cwd }: Source, home: string): Promise<string> {
+async function copy({ path, cwd }: Source, store: string, provider?: string): Promise<string> {
   const id = randomUUID();
   const timestamp = new Date().toISOString();
   async function* rows(): AsyncGenerator<Fields> {
     const payload = { id, session_id: id, timestamp, cwd, originator: 'gangway', cli_version: '', source: 'cli' };
-    yield { timestamp, type: 'session_meta', payload: { ...payload, history_mode: 'legacy' } };
+    yield {
+      timestamp,
+      type: 'session_meta',
+      payload: { ...payload, model_provider: provider, history_mode: 'legacy' },
+    };
     let spoken = false;
     for await (const row of said(path, Number.POSITIVE_INFINITY, 0)) {
       spoken ||= row.type === 'response_item';
@@ -34,7 +43,7 @@ async function copy({ path, cwd }: Source, home: string): Promise<string> {
     if (!spoken) throw new Error('it holds no messages');
   }
   const name = `rollout-${timestamp.slice(0, 19).replaceAll(':', '-')}-${id}.jsonl`;
-  await writeRows(join(home, 'sessions', ...timestamp.slice(0, 10).split('-'), name), rows());
+  await writeRows(join(store, ...timestamp.slice(0, 10).split('-'), name), rows());
   return id;
 }
 

@@ -3,17 +3,17 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { type DatabaseSyncInstance as Database, DatabaseSync } from '@photostructure/sqlite';
 import { type Fields, parseFields, textOf } from '../../harness/fields.ts';
 import { findBinary } from '../../harness/opencode/binary.ts';
 import { folderOf, foldersIn } from '../../harness/opencode/folders.ts';
+import { withForeignDatabase } from '../../history/stores/foreign-database.ts';
 import { makePrivateFolder } from '../../home/paths.ts';
 import { outputOf } from '../../process/output.ts';
 import { clip } from '../../protocol/text.ts';
 import { realPath } from '../config/folders.ts';
 import type { Carrier, Source } from './carrier.ts';
 
-type Database = InstanceType<typeof DatabaseSync>;
 type Row = Record<string, string | number | null>;
 
 const IMPORT_MS = 120_000;
@@ -32,13 +32,14 @@ export const opencode: Carrier = {
     const folders = foldersIn(state);
     makePrivateFolder(folderOf('DATA', folders));
     const copy = new DatabaseSync(databaseIn(folders), { enableForeignKeyConstraints: false });
-    return reading(source.path, (db) => extract(db, copy, source)).finally(() => copy.close());
+    return extract(source, copy).finally(() => copy.close());
   },
 
   find: async (_id, state, env) => [databaseIn(foldersIn(state)), realPath(databaseIn(env))].find(existsSync),
 
   async takeOut(source, program, { env, scratch }) {
-    const exported = await reading(source.path, async (db) => exportOf(db, source));
+    if (realPath(source.path) !== source.path) throw new Error(`${source.path} is a link`);
+    const exported = withForeignDatabase(source.path, (db) => exportOf(db, source));
     const folder = await mkdtemp(join(scratch, 'export-'));
     try {
       const file = join(folder, 'session.json');
@@ -56,18 +57,6 @@ export const opencode: Carrier = {
   program: async (setup) => (await findBinary(setup))?.path,
 };
 
-/** In one snapshot, since OpenCode may be writing. */
-async function reading<T>(path: string, read: (db: Database) => Promise<T>): Promise<T> {
-  if (realPath(path) !== path) throw new Error(`${path} is a link`);
-  const db = new DatabaseSync(path, { readOnly: true, timeout: 200 });
-  try {
-    db.exec('pragma trusted_schema = off; begin');
-    return await read(db);
-  } finally {
-    db.close();
-  }
-}
-
 function sessionRow(db: Database, id: string): Row {
   const row = db.prepare('select * from session where id = ?').get(id);
   if (!row) throw new Error("it is no longer in OpenCode's database");
@@ -75,32 +64,37 @@ function sessionRow(db: Database, id: string): Row {
 }
 
 /** Makes a database of the same version that holds this one session: no other, and no login. */
-async function extract(db: Database, copy: Database, { id: original, cwd }: Source): Promise<string> {
+async function extract({ path, id: original, cwd }: Source, copy: Database): Promise<string> {
   const id = renamed(original, newMark());
-  const session = sessionRow(db, original);
-  let count = 0;
+  const session = withForeignDatabase(path, (db) => sessionRow(db, original));
+  const select = (sql: string, ...values: Row[string][]) =>
+    withForeignDatabase(path, (db) => db.prepare(sql).all(...values));
+
   async function transfer(table: string, where: string, values: Row[string][], changes: Row = {}): Promise<void> {
-    let insert: ReturnType<Database['prepare']> | undefined;
-    for (const row of db.prepare(`select * from "${table}" ${where}`).iterate(...values)) {
-      const cells = Object.keys(row).map((column) => (column in changes ? changes[column] : row[column]));
-      insert ??= copy.prepare(`insert into "${table}" values (${cells.map(() => '?')})`);
-      insert.run(...cells);
-      if (++count % ROWS_AT_ONCE === 0) await setImmediate();
+    const page = `select rowid as position_, * from "${table}" where ${where} and rowid > ? order by rowid limit ?`;
+    for (let after = -1, more = true; more; await setImmediate()) {
+      const rows = select(page, ...values, after, ROWS_AT_ONCE);
+      for (const { position_, ...row } of rows) {
+        const cells = Object.keys(row).map((column) => (column in changes ? changes[column] : row[column]));
+        copy.prepare(`insert into "${table}" values (${cells.map(() => '?')})`).run(...cells);
+        after = position_;
+      }
+      more = rows.length === ROWS_AT_ONCE;
     }
   }
 
   copy.exec('begin');
   const schema =
     "select type, name, sql from sqlite_master where type in ('table', 'index') and name not like 'sqlite%'";
-  for (const { type, name, sql } of db.prepare(`${schema} order by type desc`).all()) {
+  for (const { type, name, sql } of select(`${schema} order by type desc`)) {
     copy.exec(sql);
-    if (type === 'table' && /^\w*migrations?$/.test(name)) await transfer(name, '', []);
+    if (type === 'table' && /^\w*migrations?$/.test(name)) await transfer(name, 'true', []);
   }
-  await transfer('project', 'where id = ?', [session.project_id ?? null], { commands: null });
+  await transfer('project', 'id = ?', [session.project_id ?? null], { commands: null });
   const cleared = Object.fromEntries(CLEARED.map((column) => [column, null]));
-  await transfer('session', 'where id = ?', [original], { ...cleared, id, directory: cwd });
+  await transfer('session', 'id = ?', [original], { ...cleared, id, directory: cwd });
   for (const table of ['message', 'part', 'todo'])
-    await transfer(table, 'where session_id = ?', [original], { session_id: id });
+    await transfer(table, 'session_id = ?', [original], { session_id: id });
   copy.exec('commit');
   return id;
 }

@@ -41,7 +41,7 @@ export async function readAccount(deviceEnv: NodeJS.ProcessEnv, login: string, s
   const [own, saved] = await Promise.all([readConfig(file), read(join(folder, 'auth.json')).then(parseFields)]);
   const settings = pick({ openai_base_url: deviceEnv.OPENAI_BASE_URL, ...own }, [...MODEL_SETTINGS, ...LOGIN_SETTINGS]);
 
-  let providerId = textOf(own.model_provider) || 'openai';
+  let providerId = providerIdOf(own);
   let provider = providerId === 'openai' ? undefined : fieldsOf(fieldsOf(own.model_providers)[providerId]);
   // The app server takes no key from its environment, except as a provider's.
   const spare = ['CODEX_API_KEY', ...(saved ? [] : ['OPENAI_API_KEY'])].find((name) => deviceEnv[name]);
@@ -105,4 +105,11 @@ async function readConfig(file: string): Promise<Fields> {
     const line = error instanceof TomlError ? `:${error.line}` : '';
     throw new Failure('harness_failed', `${file}${line} is not valid TOML. Correct it.`);
   }
+}
+
+const providerIdOf = (config: Fields): string => textOf(config.model_provider) || 'openai';
+
+/** The provider that Codex uses when the person runs it with this home. */
+export async function providerChosenIn(folder: string): Promise<string> {
+  return providerIdOf(await readConfig(join(folder, 'config.toml')));
 }
