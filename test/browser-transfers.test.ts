@@ -20,6 +20,7 @@ test('a file is sent from the app, cancelled halfway, retried, and shown where i
   await dialog.getByLabel('File', { exact: true }).fill('~/project/biuld.zip');
   await button(dialog, 'Send').click();
   await dialog.getByText('does not exist').waitFor();
+  await expect.poll(() => rig.proxy.links).toBe(1);
   rig.proxy.silence('down', 2 * 2 ** 20);
   await dialog.getByLabel('File', { exact: true }).fill('~/project/build.zip');
   await button(dialog, 'Send').click();
