@@ -46,7 +46,9 @@ test('hand-run harnesses get the tools once installed, and Claude Code delegates
 
   async function byHand(harness: HistoryHarness, ...more: string[]) {
     const { file, args, idField } = BY_HAND[harness];
-    const { stdout, stderr } = await run([file, ...args, ...more], { env: { ...stack.env, PWD: cwd }, cwd });
+    // On a loaded machine, a harness would call the model before the server has started.
+    const env = { ...stack.env, PWD: cwd, CLAUDE_CODE_MCP_STARTUP_WAIT_MS: '60000' };
+    const { stdout, stderr } = await run([file, ...args, ...more], { env, cwd });
     const id = new RegExp(`"${idField}":"([^"]+)"`).exec(stdout)?.[1];
     expect(id, stderr).toBeDefined();
     return { key: `${harness}:${id}`, stdout };
@@ -67,7 +69,7 @@ test('hand-run harnesses get the tools once installed, and Claude Code delegates
   stack.model.script('Tell the others', [{ tool: 'mcp__gangway__send_message', input: { to, text: 'Reviewed.' } }]);
   const [claude, second, third] = await Promise.all([
     byHand('claude-code', '--allowedTools=mcp__gangway', '--output-format=stream-json', '--verbose', 'Get a review'),
-    byHand('codex', 'Codex looks'),
+    byHand('codex', '-c', 'mcp_servers.gangway.required=true', 'Codex looks'),
     byHand('opencode', 'OpenCode looks'),
   ]);
 
