@@ -7,8 +7,8 @@ import type { Figure } from '../figure.ts';
 import { percentile, residentMb, timed } from '../sampling.ts';
 
 const MB = Number(process.env.GANGWAY_BENCH_TRANSFER_MB ?? 1024);
-/** A transfer of this size brings each heap to its working size, which is the reference. */
-const SMALL_MB = Math.ceil(MB / 8);
+/** The reference. The hub reaches its working size only after a few hundred MB, with its first full collections. */
+const SMALL_MB = Math.ceil(MB / 3);
 const SAMPLE_MS = 25;
 
 async function watchTransfer(rig: TransferRig, mb: number) {
