@@ -286,7 +286,7 @@ test('gives the same items paging back and forth from anywhere, in bounded pages
 });
 
 test("indexes the same terms as the hub's search", () => {
-  const unit = fc.constantFrom(...'aab1ZQ   \n\t..,+#_-éß東京\u00a0\u0301—', 'x'.repeat(79));
+  const unit = fc.constantFrom(...'aab1ZQ/~(   \n\t..,+#_-éß東京\u00a0\u0301—', 'x'.repeat(79));
   const write = termWriter();
   const property = fc.property(fc.string({ unit, maxLength: 30, size: 'max' }), (text) => {
     const runs = write(text)

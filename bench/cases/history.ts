@@ -52,7 +52,7 @@ export function measure(): Promise<Figure[]> {
       'an identifier or a path': ask(() => any([identifier, path])()),
       Chinese: ask(chinese),
     });
-    if ((await search('the')).results.filter(({ kind }) => kind === 'session').length < 20) {
+    if ((await search('and')).results.filter(({ kind }) => kind === 'session').length < 20) {
       throw new Error('A very common word does not fill a page with sessions.');
     }
 

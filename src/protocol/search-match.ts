@@ -10,6 +10,8 @@ const REMEMBERED_CHARS = 12;
 
 /** A stretch between spaces that is more than a plain word with a stop or comma, which FTS5 reads as we would. */
 const INTRICATE = /(?<![^ \n])(?![A-Z]?[a-z0-9]{1,79}[.,]?(?![^ \n]))[^ \n]+/g;
+/** Paths and most code: no humps, no C++ or C#, and nothing to fold or to cut. */
+const LOWER_ASCII = /^[!"$-*,-@[-~]{1,80}$/;
 const STOPS = { '.': /[a-z0-9]\.(?![^ \n])/, ',': /[a-z0-9],(?![^ \n])/ };
 
 /** FTS5 splits at ASCII punctuation, so that takes its full-width form, which folding leaves in no term. */
@@ -23,7 +25,9 @@ export function termWriter(): (text: string) => string {
   function runsOf(stretch: string): string[] {
     let runs = known.get(stretch);
     if (runs) return runs;
-    runs = termsOf(stretch).map((run) => run.map(encodeTerm).join(' '));
+    runs = LOWER_ASCII.test(stretch)
+      ? [stretch, ...(stretch.match(/[^a-z0-9]+/g) ?? []).map((symbols) => [...encodeTerm(symbols)].join(' '))]
+      : termsOf(stretch).map((run) => run.map(encodeTerm).join(' '));
     if (known.size >= REMEMBERED) known.clear();
     // A longer one seldom comes again, and V8 would keep the whole text for it.
     if (stretch.length <= REMEMBERED_CHARS) known.set(stretch, runs);

@@ -8,7 +8,8 @@ import { openWriter, readStep } from './writer.ts';
 
 /** A pass stops after this long, so that what has changed meanwhile need not wait for a long backlog. */
 const PASS_MS = 4_000;
-const COMMIT_MS = 400;
+/** The list shows early. Words are written in large batches, since small ones must be merged again. */
+const [LIST_COMMIT_MS, WORDS_COMMIT_MS] = [300, 2_000];
 /** A backlog below this is gone before anyone could be told of it. */
 const NOTABLE_BYTES = 8 * 1024 * 1024;
 
@@ -59,9 +60,9 @@ export function runPass(index: Index, order: Order, progress: (indexing: Indexin
     return totalBytes - doneBytes > NOTABLE_BYTES ? { doneBytes, totalBytes } : null;
   }
 
-  function changed(): void {
+  function changed(commitMs: number): void {
     wrote = true;
-    if (performance.now() - committedAt < COMMIT_MS) return;
+    if (performance.now() - committedAt < commitMs) return;
     writer.commit();
     committedAt = performance.now();
     progress(backlog());
@@ -97,7 +98,7 @@ export function runPass(index: Index, order: Order, progress: (indexing: Indexin
           known.delete(key);
           list(key, one);
         } else writer.add(state, one, step);
-        changed();
+        changed(WORDS_COMMIT_MS);
       }
     }
     return true;
@@ -106,13 +107,14 @@ export function runPass(index: Index, order: Order, progress: (indexing: Indexin
   for (const [key, state] of known) {
     if (found.has(key) || kept.includes(state.path)) continue;
     writer.remove(state);
-    changed();
+    changed(LIST_COMMIT_MS);
   }
   for (const [key, one] of found) {
     if (known.get(key)?.listed === one.stamp && known.get(key)?.path === one.path) continue;
     list(key, one);
-    changed();
+    changed(LIST_COMMIT_MS);
   }
+  if (backlog()) changed(0);
   const more = !addWords(performance.now() + PASS_MS);
   writer.commit();
   writer.close();
