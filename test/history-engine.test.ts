@@ -190,8 +190,8 @@ test("follows a running OpenCode's parts as they change, and outlasts its lock",
   expect(await history.sessions({ limit })).toMatchObject({ sessions: [], problems: [] });
 });
 
-test("reads a crashed OpenCode's log without touching it", async () => {
-  const { root, home, open } = scratch();
+test("reads a crashed OpenCode's log without touching it or keeping it open", async () => {
+  const { root, home, cache, open } = scratch();
   const { database, put } = seedOpencode(root);
   put('ses_a', 0, AT, user('Only in the log'));
   fs.cpSync(join(root, '.local'), join(home, '.local'), { recursive: true });
@@ -200,6 +200,14 @@ test("reads a crashed OpenCode's log without touching it", async () => {
   const history = await open();
   expect(await found(history, 'log')).toEqual(['Only in the log']);
   expect(contentsOf(home)).toEqual(before);
+  if (process.platform !== 'linux') return;
+  const held = fs
+    .readdirSync('/proc/self/fd')
+    .map((fd) => `/proc/self/fd/${fd}`)
+    .filter(fs.existsSync);
+  expect(
+    held.map((fd) => fs.readlinkSync(fd)).filter((path) => path.startsWith(home) || path.startsWith(cache)),
+  ).toEqual([]);
 });
 
 test('shows the rest beside bad lines, links and pipes, and mends a damaged index that two have open', async () => {

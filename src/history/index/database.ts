@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, existsSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { attach } from '../attach.ts';
 import type { Stores } from '../stores/stores.ts';
 
 export type Index = DatabaseSyncInstance;
@@ -17,19 +18,19 @@ export const KEYS_PER_MS = 1_024;
 // `listed` and `indexed` are the stamps at which a session was last described, and read to its end.
 // `updatedAt` is null while it has nothing to show. The texts themselves stay in the stores.
 const SCHEMA = `
-  create table sessions (
+  create table file.sessions (
     number integer primary key, key text not null unique, harness text not null, id text not null, path text not null,
     name text, summary text, opening text, folder text, parent text, startedAt integer, updatedAt integer,
     listed text, indexed text, position integer not null default 0, seal text, clock integer not null default 0);
-  create index sessions_updated on sessions (updatedAt, key);
-  create index sessions_parent on sessions (parent);
-  create index sessions_path on sessions (path);
-  create table entries (key integer primary key, session integer not null, position integer not null, item text not null);
-  create index entries_session on entries (session, position);
-  create virtual table words using fts5(terms, content = '', contentless_delete = 1, tokenize = 'ascii', prefix = '2 3');
-  create virtual table terms using fts5vocab(words, instance);
+  create index file.sessions_updated on sessions (updatedAt, key);
+  create index file.sessions_parent on sessions (parent);
+  create index file.sessions_path on sessions (path);
+  create table file.entries (key integer primary key, session integer not null, position integer not null, item text not null);
+  create index file.entries_session on entries (session, position);
+  create virtual table file.words using fts5(terms, content = '', contentless_delete = 1, tokenize = 'ascii', prefix = '2 3');
+  create virtual table file.terms using fts5vocab(words, instance);
   insert into words (words, rank) values ('hashsize', 33554432), ('automerge', 8);
-  pragma user_version = ${VERSION}`;
+  pragma file.user_version = ${VERSION}`;
 
 /** Named for the stores, so that a command which is given other ones does not undo a daemon's work. */
 export function indexFile(cache: string, stores: Stores): string {
@@ -37,7 +38,7 @@ export function indexFile(cache: string, stores: Stores): string {
 }
 
 const errcodeOf = (error: unknown) => (error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : 0);
-const isCurrent = (index: Index) => index.prepare('pragma user_version').get().user_version === VERSION;
+const isCurrent = (index: Index) => index.prepare('pragma file.user_version').get().user_version === VERSION;
 
 export function isDamage(error: unknown): boolean {
   const sqlite = errcodeOf(error);
@@ -51,12 +52,12 @@ export function isDamage(error: unknown): boolean {
 /** Gives undefined while there is no index of this version. It is opened each time, so that it holds no memory. */
 export async function readIndex<T>(file: string, use: (index: Index) => T | Promise<T>): Promise<T | undefined> {
   if (!existsSync(file)) return undefined;
-  const index = new DatabaseSync(file, { readOnly: true, timeout: BUSY_MS });
+  const { database: index, close } = attach(file, 'mode=ro', BUSY_MS);
   try {
     index.exec('begin');
     return isCurrent(index) ? await use(index) : undefined;
   } finally {
-    index.close();
+    close();
   }
 }
 
@@ -89,18 +90,18 @@ function write<T>(file: string, anew: boolean, use: (index: Index) => T): T {
     for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
     closeSync(openSync(file, 'a', 0o600));
   }
-  const index = new DatabaseSync(file, { timeout: BUSY_MS });
+  const { database: index, close } = attach(file, 'mode=rw', BUSY_MS);
   try {
-    index.exec('pragma journal_mode = wal; pragma synchronous = normal; pragma cache_size = -32000');
+    index.exec('pragma file.journal_mode = wal; pragma file.synchronous = normal; pragma file.cache_size = -32000');
     if (fresh) index.exec(`begin; ${SCHEMA}; commit`);
     if (isCurrent(index)) {
       const result = use(index);
       // Closing would do this too, but while it keeps readers out.
-      index.exec('pragma wal_checkpoint(passive)');
+      index.exec('pragma file.wal_checkpoint(passive)');
       return result;
     }
   } finally {
-    index.close();
+    close();
   }
   return write(file, true, use);
 }

@@ -126,6 +126,6 @@ export function openWriter(index: Index) {
       lastKeys.clear();
       index.exec('commit; begin immediate');
     },
-    close: () => index.exec('rollback'),
+    close: () => index.exec('commit'),
   };
 }

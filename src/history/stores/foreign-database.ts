@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
-import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import { Failure, messageOf } from '../../protocol/failure.ts';
+import { type Attached, attach } from '../attach.ts';
 import { notPlain, withFile } from './files.ts';
 
 const BUSY_MS = 50;
@@ -16,7 +16,7 @@ function sizeOf(path: string): number {
 }
 
 /**
- * Reads another program's database and leaves its folder as it is, which `readOnly` alone does not: that makes the
+ * Reads another program's database and leaves its folder as it is, which `mode=ro` alone does not: that makes the
  * `-wal` and `-shm` files, and writes to the second. `use` may be called again if the database changed under it.
  */
 export function withForeignDatabase<T>(path: string, use: (database: DatabaseSyncInstance) => T): T {
@@ -27,18 +27,17 @@ export function withForeignDatabase<T>(path: string, use: (database: DatabaseSyn
     // With nothing in the log, the file is all there is. It is read with no locks, and checked afterwards.
     const atRest = logged && log === 0;
     const unchanged = () => !atRest || lstatSync(path).mtimeMs === stats.mtimeMs;
-    let database: DatabaseSyncInstance | undefined;
+    let store: Attached | undefined;
     try {
-      const url = `${pathToFileURL(path)}?mode=ro&${atRest ? 'immutable' : 'readonly_shm'}=1`;
-      database = new DatabaseSync(url, { readOnly: true, timeout: BUSY_MS });
-      database.exec('begin');
-      const result = use(database);
+      store = attach(path, `mode=ro&${atRest ? 'immutable' : 'readonly_shm'}=1`, BUSY_MS);
+      store.database.exec('begin');
+      const result = use(store.database);
       if (unchanged()) return result;
     } catch (error) {
       if (error instanceof Failure) throw error;
       cause = messageOf(error);
     } finally {
-      database?.close();
+      store?.close();
     }
   }
   throw new Failure('unavailable', `Cannot read ${path}: ${cause}. Try again once its harness has let go of it.`);
