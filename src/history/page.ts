@@ -44,7 +44,7 @@ function take(entries: Iterable<Entry>, room: Room): { taken: Entry[]; full: boo
 
 function parseCursor(cursor: string): { position: number; seal: string; clock: number } {
   const [, position, seal = '', clock = 0] = /^(\d{1,15})(?:\.(\w*)\.(\d{1,15}))?$/.exec(cursor) ?? [];
-  if (!position) throw new Failure('invalid', 'That is not a cursor of this session. Open the session again.');
+  if (!position) throw new Failure('invalid_request', 'That is not a cursor of this session. Open the session again.');
   return { position: Number(position), seal, clock: Number(clock) };
 }
 

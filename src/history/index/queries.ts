@@ -36,7 +36,8 @@ export function queriesOf(index: Index, own: Set<string>) {
   return {
     list({ harness, title, before, limit }: SessionsQuery): Pick<Sessions, 'sessions' | 'next'> {
       const [, time, key = ''] = /^(\d{1,15})\.(.*)$/.exec(before ?? `${'9'.repeat(15)}.`) ?? [];
-      if (!time) throw new Failure('invalid', '`before` is not the `next` of a page. Start from the first page.');
+      if (!time)
+        throw new Failure('invalid_request', '`before` is not the `next` of a page. Start from the first page.');
       const part = title?.toLowerCase() ?? '';
       // SQLite's own functions fold ASCII alone.
       index.function('wanted', (text: unknown) => Number(String(text).toLowerCase().includes(part)));
