@@ -3,9 +3,10 @@ import { readFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import { codeOf } from '../protocol/failure.ts';
-import { bareHost, checkHubUrl, isLoopback } from './hub-url.ts';
+import { bareHost, checkHubUrl } from './hub-url.ts';
 import { cannotConnect, cannotShakeHands, Unreachable, untrusted, wrongKey } from './network-causes.ts';
 import { pinOf } from './pin.ts';
+import { proxyFor } from './proxy-setting.ts';
 
 const PATIENCE_MS = 10_000;
 const UNKNOWN_AUTHORITY = /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/;
@@ -71,12 +72,8 @@ async function shakeHands(url: URL, signal?: AbortSignal, ca?: string[]): Promis
 async function reach(url: URL, signal?: AbortSignal): Promise<Socket> {
   const host = bareHost(url.hostname);
   const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
-  const proxy = !isLoopback(host) && (process.env.https_proxy || process.env.HTTPS_PROXY);
-  if (proxy) {
-    const { isExempt, tunnel } = await import('./proxy-tunnel.ts');
-    const exempt = isExempt(host, port, process.env.no_proxy || process.env.NO_PROXY || '');
-    if (!exempt) return tunnel(proxy, `${url.hostname}:${port}`, PATIENCE_MS, signal);
-  }
+  const proxy = await proxyFor(url);
+  if (proxy) return (await import('./proxy-tunnel.ts')).tunnel(proxy, `${url.hostname}:${port}`, PATIENCE_MS, signal);
   return ready(connect({ host, port, noDelay: true }), 'connect', signal).catch((error) => {
     throw cannotConnect(url, error);
   });

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Id } from './agent.ts';
 import type { Route } from './api.ts';
 import { LIMITS } from './limits.ts';
-import { limit, Ref } from './request-fields.ts';
+import { limit } from './request-fields.ts';
 
 export const HistoryHarness = z.enum(['claude-code', 'codex', 'opencode']);
 export type HistoryHarness = z.infer<typeof HistoryHarness>;
@@ -144,8 +144,6 @@ export const HISTORY_API = {
   },
   'GET /devices/:id/session': { summary: 'A page of such a session', query: PageQuery, answer: SessionPage },
 } as const satisfies Record<string, Route>;
-
-export const SessionRef = z.strictObject({ device: Ref, session: SessionKey });
 
 /** The path at which the web app shows a session. */
 export function sessionLink(device: string, session: string, hit?: Pick<HistoryHit, 'cursor' | 'item'>): string {

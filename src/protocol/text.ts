@@ -15,3 +15,10 @@ export function visible(text: string): string {
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+const UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
+
+export function sizeText(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), UNITS.length - 1);
+  return `${Number((bytes / 1024 ** power).toFixed(power > 1 ? 1 : 0))} ${UNITS[power]}`;
+}

@@ -1,11 +1,5 @@
+import { sizeText } from './text.ts';
 import type { Transfer } from './transfers.ts';
-
-const UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
-
-export function sizeText(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), UNITS.length - 1);
-  return `${Number((bytes / 1024 ** power).toFixed(power > 1 ? 1 : 0))} ${UNITS[power]}`;
-}
 
 /** How far an open transfer has come, and why it stands still if it does. */
 export function progressText({ state, reason, size, bytes, rate }: Transfer): string {

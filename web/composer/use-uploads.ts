@@ -1,9 +1,9 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import { messageOf } from '../../src/protocol/failure.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
+import { sizeText } from '../../src/protocol/text.ts';
 import type { Attachment } from '../../src/protocol/views.ts';
 import { newKey, upload } from '../hub/call.ts';
-import { formatBytes } from '../ui/format.ts';
 
 export interface Upload {
   id: string;
@@ -33,7 +33,7 @@ export function useUploads(attached: number, onUploaded: (attachment: Attachment
     setProblems([]);
     let room = LIMITS.attachmentsPerMessage - attached - uploads.length;
     for (const file of files) {
-      if (file.size > LIMITS.attachmentBytes) refuse(file, `It is larger than ${formatBytes(LIMITS.attachmentBytes)}.`);
+      if (file.size > LIMITS.attachmentBytes) refuse(file, `It is larger than ${sizeText(LIMITS.attachmentBytes)}.`);
       else if (room-- <= 0) refuse(file, `A message takes at most ${LIMITS.attachmentsPerMessage} files.`);
       else void start(file);
     }

@@ -1,8 +1,7 @@
 import { FileText } from 'lucide-react';
-import { visible } from '../../src/protocol/text.ts';
+import { sizeText, visible } from '../../src/protocol/text.ts';
 import type { Attachment } from '../../src/protocol/views.ts';
 import { attachmentUrl } from '../hub/call.ts';
-import { formatBytes } from '../ui/format.ts';
 
 export function isPicture({ mediaType }: Attachment): boolean {
   return /^image\/(png|jpeg|gif|webp)$/.test(mediaType);
@@ -30,7 +29,7 @@ export function Attachments({ attachments }: { attachments: Attachment[] }) {
             >
               <FileText className="size-4 shrink-0 text-muted" />
               <span className="truncate font-medium">{visible(file.name)}</span>
-              <span className="shrink-0 text-xs text-muted">{formatBytes(file.size)}</span>
+              <span className="shrink-0 text-xs text-muted">{sizeText(file.size)}</span>
             </a>
           )}
         </li>

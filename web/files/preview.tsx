@@ -3,8 +3,8 @@ import { Download, FileDown } from 'lucide-react';
 import { SHOWN_BYTES } from '../../src/protocol/file-words.ts';
 import type { WorkspaceFile } from '../../src/protocol/files.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
+import { sizeText } from '../../src/protocol/text.ts';
 import { EmptyState } from '../ui/empty-state.tsx';
-import { formatBytes } from '../ui/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { CodeBlock } from '../ui/markdown/code-block.tsx';
 import { Markdown } from '../ui/markdown/markdown.tsx';
@@ -37,7 +37,7 @@ export function DownloadLink({ file: { id, path, version, size } }: { file: Show
       download={nameOf(path)}
       className="inline-flex items-center gap-1 rounded text-[13px] text-accent hover:underline"
     >
-      <Download className="size-3.5" /> Download ({formatBytes(size)})
+      <Download className="size-3.5" /> Download ({sizeText(size)})
     </a>
   );
 }

@@ -4,10 +4,11 @@ import { authorText } from '../../src/protocol/authors.ts';
 import { codeOf, Failure, messageOf } from '../../src/protocol/failure.ts';
 import type { WorkspaceFile } from '../../src/protocol/files.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
+import { sizeText } from '../../src/protocol/text.ts';
 import { call } from '../hub/call.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
-import { counted, formatBytes } from '../ui/format.ts';
+import { counted } from '../ui/format.ts';
 import { putFile, useRefreshFiles } from './queries.ts';
 import type { Picked } from './use-drop.ts';
 
@@ -27,7 +28,7 @@ export function useUploads() {
     dismiss(path);
     setStatus(`Uploading ${path}…`);
     try {
-      if (blob.size > LIMITS.fileBytes) throw new Failure('too_large', `It is over ${formatBytes(LIMITS.fileBytes)}.`);
+      if (blob.size > LIMITS.fileBytes) throw new Failure('too_large', `It is over ${sizeText(LIMITS.fileBytes)}.`);
       await putFile(path, base, blob);
       return true;
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { Indexing } from '../../src/protocol/history.ts';
-import { formatBytes } from '../ui/format.ts';
+import { sizeText } from '../../src/protocol/text.ts';
 import { Bar } from '../usage/bar.tsx';
 
 export function IndexProgress({ indexing }: { indexing: Indexing | undefined }) {
@@ -8,8 +8,8 @@ export function IndexProgress({ indexing }: { indexing: Indexing | undefined }) 
   return (
     <div className="space-y-1.5">
       <p className="text-xs text-muted tabular-nums">
-        Indexing{totalBytes > 0 && `, ${formatBytes(doneBytes)} of ${formatBytes(totalBytes)}`}. Some may be missing
-        until it is done.
+        Indexing{totalBytes > 0 && `, ${sizeText(doneBytes)} of ${sizeText(totalBytes)}`}. Some may be missing until it
+        is done.
       </p>
       <Bar share={doneBytes / Math.max(1, totalBytes)} />
     </div>

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import type { Firewall } from '../../src/protocol/network.ts';
 import { call } from '../hub/call.ts';
+import { ConnectedSessions } from '../peers/connected-sessions.tsx';
 import { Page, PageBody } from '../shell/page.tsx';
 import { Transfers } from '../transfers/transfers.tsx';
 import { Button } from '../ui/button.tsx';
@@ -26,6 +27,7 @@ export function NetworkPage() {
             </Section>
           )}
         </Loaded>
+        <ConnectedSessions />
         <Transfers />
         <Section title="This browser" about="Tries each step of the way from here to the hub.">
           <BrowserCheck />

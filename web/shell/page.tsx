@@ -1,7 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { Menu } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { inboxQuery, meQuery, roomsQuery } from '../hub/queries.ts';
+import { meQuery, roomsQuery } from '../hub/queries.ts';
+import { useWaitingCount } from '../inbox/use-waiting-count.ts';
 import { WorkspaceSwitcher } from '../people/workspace-switcher.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -16,7 +17,7 @@ interface Props {
 }
 
 export function Page({ title, parent, actions, children }: Props) {
-  const waiting = useQuery(inboxQuery).data?.length ?? 0;
+  const waiting = useWaitingCount();
   const me = useQuery(meQuery).data;
   const addressed = useQuery({
     ...roomsQuery,

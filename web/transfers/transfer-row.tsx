@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { RotateCw, X } from 'lucide-react';
-import { progressText, sizeText } from '../../src/protocol/transfer-words.ts';
+import { sizeText } from '../../src/protocol/text.ts';
+import { progressText } from '../../src/protocol/transfer-words.ts';
 import type { Transfer } from '../../src/protocol/transfers.ts';
 import { call } from '../hub/call.ts';
 import { Badge } from '../ui/badge.tsx';

@@ -10,6 +10,8 @@ import {
 } from '../../protocol/history.ts';
 import { parseInput } from '../../protocol/problems.ts';
 import { clip, visible } from '../../protocol/text.ts';
+import { defineContinue } from '../fork/continue.ts';
+import { defineResume } from '../fork/resume.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { withLocalHistory } from '../history/local.ts';
 import { connectHub } from '../hub-client.ts';
@@ -45,6 +47,8 @@ export function define(command: Command): void {
     .addOption(jsonOption('print {session, family, resume, items, before, after}'))
     .addHelpText('after', examples('gangway history show codex:019a4c1e-7b2d-7c10-a6f3-5e0d2b9c8f41 --tools'))
     .action(show);
+  defineContinue(command);
+  defineResume(command);
   command.addHelpText('after', examples('gangway history', 'gangway search flaky --kind session'));
 }
 

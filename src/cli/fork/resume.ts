@@ -2,10 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { sessionsOf } from '../../device/warm/session-store.ts';
-import { resumeCommand } from '../../history/resume.ts';
+import { RESUME, resumeCommand } from '../../history/resume.ts';
 import { findHome, type Home } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
-import type { HistoryHarness } from '../../protocol/history.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { printNote, report, table } from '../output.ts';
@@ -14,8 +13,6 @@ interface Options extends JsonFlag {
   agent?: string;
   print?: true;
 }
-
-const RESUMING: Record<HistoryHarness, string> = { 'claude-code': '--resume', codex: 'resume', opencode: '--session' };
 
 export function defineResume(parent: Command): void {
   parent
@@ -50,7 +47,7 @@ async function resume(conversation: string, more: string[], options: Options): P
   // The terminal sends Ctrl-C to the harness too, which decides what it means.
   process.on('SIGINT', () => {});
   const env = { ...process.env, PWD: folder };
-  const child = spawn(program, [RESUMING[harness], id, ...more], { cwd: folder, env, stdio: 'inherit' });
+  const child = spawn(program, [RESUME[harness][1], id, ...more], { cwd: folder, env, stdio: 'inherit' });
   process.on('SIGTERM', () => child.kill());
   process.exitCode = (await once(child, 'exit'))[0] ?? 1;
 }

@@ -85,7 +85,7 @@ async function extract({ path, id: original, cwd }: Source, copy: Database): Pro
 
   copy.exec('begin');
   const schema =
-    "select type, name, sql from sqlite_master where type in ('table', 'index') and name not like 'sqlite%'";
+    "select type, name, sql from file.sqlite_master where type in ('table', 'index') and name not like 'sqlite%'";
   for (const { type, name, sql } of select(`${schema} order by type desc`)) {
     copy.exec(sql);
     if (type === 'table' && /^\w*migrations?$/.test(name)) await transfer(name, 'true', []);

@@ -1,7 +1,7 @@
 import { lstat, readdir, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Failure } from '../../protocol/failure.ts';
-import { sizeText } from '../../protocol/transfer-words.ts';
+import { sizeText } from '../../protocol/text.ts';
 import type { Places } from './places.ts';
 
 /** Left free, for journals and whatever else runs on the computer. */

@@ -102,7 +102,9 @@ export async function openProcess(
     const session = await driver.open(
       { ...spec, scratch, state: around.state, mcpServers: access.servers, fuel: access.fuel, resume: resumed?.id },
       {
-        async spawn(command) {
+        async spawn(given) {
+          // So that `gangway mcp`, which acts as the owner, refuses to serve an agent.
+          const command = { ...given, env: { ...given.env, GANGWAY_TURN: '1' } };
           const child = await (sandbox ? sandbox.spawn(command) : spawnChild(command));
           pid = child.pid;
           return child;

@@ -27,7 +27,10 @@ const STATUS: Record<string, number> = {
   too_large: 413,
   wrong_protocol: 426,
   queue_full: 429,
+  hop_limit: 429,
+  history_off: 409,
   internal: 500,
+  unavailable: 503,
   device_offline: 503,
 };
 

@@ -2,11 +2,10 @@ import { sql } from 'kysely';
 import { newId } from '../../home/tokens.ts';
 import type { Grant } from '../../protocol/agent.ts';
 import type { AnswerOf } from '../../protocol/api.ts';
-import type { Progress } from '../../protocol/views.ts';
 import { devicesFor, findAgent, settingsOf } from '../agents/agents.ts';
 import { only } from '../db/prepared.ts';
 import type { Row } from '../db/tables.ts';
-import { storable, type Tx, transact } from '../db/transact.ts';
+import { type Tx, transact } from '../db/transact.ts';
 import type { Handlers } from '../http/handler.ts';
 import { announce, hold } from '../live/bus.ts';
 import { hasAgent } from '../people/access.ts';
@@ -15,13 +14,13 @@ import { addMessage } from '../rooms/post.ts';
 import { enqueue } from '../turns/enqueue.ts';
 import { announceTurn, grantsOf, turnById } from '../turns/turns.ts';
 import { cancelJob, findJob, listJobs, resultOf, summaryOf } from './jobs.ts';
+import { progressOf } from './progress.ts';
 import { descentFrom, withinLimits } from './start.ts';
 
 export const jobTools = {
-  'POST /tools/report_progress': ({ hub, caller: { turn }, body: { percent, etaSeconds, note } }) =>
+  'POST /tools/report_progress': ({ hub, caller: { turn }, body }) =>
     transact(hub, async (tx) => {
-      const etaAt = etaSeconds === undefined ? null : Date.now() + Math.round(etaSeconds * 1000);
-      const progress: Progress = { percent: percent ?? null, etaAt, note: note ? storable(note) : null };
+      const progress = progressOf(body);
       await tx.db
         .updateTable('turns')
         .set({ progress: JSON.stringify(progress) })

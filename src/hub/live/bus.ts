@@ -42,7 +42,7 @@ const HOLD_MS = 25_000;
 /** For a call that waits: looks again at each wake-up until `look` is `done`, or for as long as a proxy would bear. */
 export async function hold<T>(
   bus: Bus,
-  channel: 'inbox' | `conversation:${string}` | `peer:${string}`,
+  channel: 'inbox' | `conversation:${string}` | `peer:${string}` | `person:${string}`,
   look: () => Promise<T>,
   done: (seen: T) => boolean,
   atMostMs = HOLD_MS,

@@ -1,7 +1,7 @@
-import type { Progress } from '../../protocol/views.ts';
-import { storable, transact } from '../db/transact.ts';
+import { transact } from '../db/transact.ts';
 import { findOwnDevice } from '../devices/devices.ts';
 import type { Handlers } from '../http/handler.ts';
+import { progressOf } from '../jobs/progress.ts';
 import { hold } from '../live/bus.ts';
 import { peerJobRoutes } from './job-routes.ts';
 import { announcePeer, findPeer, peersOf, peerView } from './peers.ts';
@@ -49,11 +49,10 @@ export const peerRoutes = {
       return {};
     }),
 
-  'POST /peers/:id/progress': ({ hub, caller, id, body: { percent, etaSeconds, note } }) =>
+  'POST /peers/:id/progress': ({ hub, caller, id, body }) =>
     transact(hub, async (tx) => {
       const peer = await findPeer(tx.db, caller.person, id);
-      const etaAt = etaSeconds === undefined ? null : Date.now() + Math.round(etaSeconds * 1000);
-      const progress: Progress = { percent: percent ?? null, etaAt, note: note ? storable(note) : null };
+      const progress = progressOf(body);
       const empty = Object.values(progress).every((value) => value === null);
       await tx.db
         .updateTable('peers')

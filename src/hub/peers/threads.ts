@@ -1,4 +1,4 @@
-import { digest, newId } from '../../home/tokens.ts';
+import { newId } from '../../home/tokens.ts';
 import type { Grant } from '../../protocol/agent.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { recordsNotice } from '../../protocol/room-lists.ts';
@@ -7,12 +7,11 @@ import type { Db, Row } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
 import { devicesOf } from '../devices/devices.ts';
 import { jobLimitsOf } from '../jobs/limits.ts';
-import { accessChanged, type PersonCaller } from '../people/access.ts';
-import { setArchived } from '../rooms/archive.ts';
+import type { PersonCaller } from '../people/access.ts';
 import { findConversation, startConversation } from '../rooms/conversations.ts';
+import { openDirect } from '../rooms/direct.ts';
 import { findMember } from '../rooms/members.ts';
 import { addMessage } from '../rooms/post.ts';
-import { announceRoom } from '../rooms/rooms.ts';
 import { enqueue } from '../turns/enqueue.ts';
 import { nextHopOfPeer } from './hops.ts';
 import type { PeerRow } from './peers.ts';
@@ -90,35 +89,11 @@ async function refuseTooManyOpen(db: Db, peer: PeerRow, workspace: string): Prom
 async function directRoom(tx: Tx, person: string, agent: Row<'agents'>) {
   const { id, name: handle, workspace } = agent;
   const { db } = tx;
-  const name = `direct:${digest([person, id].sort().join())}`;
-  const known = await db
-    .selectFrom('rooms')
-    .selectAll()
-    .where((eb) => eb.and({ workspace, name }))
-    .executeTakeFirst();
   const members = [await findMember(db, { workspace }, person), await findMember(db, { workspace }, id)];
   const own = (await devicesOf(db, person)).map((device) => device.id);
   const notice = devicesFor(agent).some((device) => !own.includes(device)) && recordsNotice(members);
   // A session cannot accept that for its owner.
-  if (!known && notice) {
-    throw new Failure('conflict', `${notice} To accept that, open a direct message with @${handle} in the app first.`);
-  }
-  const label = members.map((member) => member.name).join(', ');
-  const room =
-    known ??
-    (await db
-      .insertInto('rooms')
-      .values({ id: newId('rom'), workspace, name, label, kind: 'direct', createdAt: Date.now() })
-      .returningAll()
-      .executeTakeFirstOrThrow());
-  if (room.archivedAt) await setArchived(db, 'room', room.id, false);
-  const added = await db
-    .insertInto('roomMembers')
-    .values([person, id].map((member) => ({ room: room.id, member })))
-    .onConflict((conflict) => conflict.doNothing())
-    .returning('member')
-    .execute();
-  if (added.length > 0) accessChanged(tx, person);
-  await announceRoom(tx, room);
-  return room;
+  const room = await openDirect(tx, workspace, members, !notice);
+  if (room) return room;
+  throw new Failure('conflict', `${notice} To accept that, open a direct message with @${handle} in the app first.`);
 }

@@ -1,19 +1,19 @@
-import { digest, newId } from '../../home/tokens.ts';
 import type { AnswerOf } from '../../protocol/api.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { recordsNotice } from '../../protocol/room-lists.ts';
 import type { RoomMember } from '../../protocol/views.ts';
 import type { Db, Row } from '../db/tables.ts';
-import { type Tx, transact } from '../db/transact.ts';
+import { transact } from '../db/transact.ts';
 import type { Handlers } from '../http/handler.ts';
 import { announce } from '../live/bus.ts';
 import { accessChanged, findWorkspace, type PersonCaller } from '../people/access.ts';
 import { stopEach } from '../turns/stop.ts';
-import { refuseArchived, setArchived } from './archive.ts';
+import { refuseArchived } from './archive.ts';
 import { findRoom } from './conversations.ts';
+import { admit, openDirect } from './direct.ts';
 import { findMember, listMembers } from './members.ts';
 import { pageOf } from './paging.ts';
-import { announceRoom, roomView } from './rooms.ts';
+import { roomView } from './rooms.ts';
 import { dropUnread } from './unread.ts';
 
 export const memberRoutes = {
@@ -79,23 +79,8 @@ export const memberRoutes = {
       }
       const members = [...byId.values()];
       const notice = recordsNotice(members);
-      const name = `direct:${digest([...byId.keys()].sort().join())}`;
-      let room = await db
-        .selectFrom('rooms')
-        .selectAll()
-        .where((eb) => eb.and({ workspace, name }))
-        .executeTakeFirst();
-      if (!room && notice && !body.confirm) return { room: null, notice };
-      const label = members.map((member) => member.name).join(', ');
-      room ??= await db
-        .insertInto('rooms')
-        .values({ id: newId('rom'), workspace, name, label, kind: 'direct', createdAt: Date.now() })
-        .returningAll()
-        .executeTakeFirstOrThrow();
-      if (room.archivedAt) await setArchived(db, 'room', room.id, false);
-      for (const member of members) await admit(tx, room, member);
-      await announceRoom(tx, room);
-      return { room: await roomView(db, caller, room.id), notice };
+      const room = await openDirect(tx, workspace, members, !notice || !!body.confirm);
+      return { room: room ? await roomView(db, caller, room.id) : null, notice };
     }),
 } satisfies Partial<Handlers>;
 
@@ -114,16 +99,4 @@ async function findPrivate(db: Db, caller: PersonCaller, id: string): Promise<Ro
       ? 'A public room has everyone in its workspace. To choose who is in one, add a private room.'
       : 'A direct message keeps those it began with. Open another, or add a private room.',
   );
-}
-
-async function admit(tx: Tx, room: Row<'rooms'>, member: RoomMember): Promise<void> {
-  const added = await tx.db
-    .insertInto('roomMembers')
-    .values({ room: room.id, member: member.id })
-    .onConflict((conflict) => conflict.doNothing())
-    .returning('member')
-    .executeTakeFirst();
-  if (!added) return;
-  if (member.kind === 'person') accessChanged(tx, member.id);
-  announce(tx, room.workspace, { what: 'members', room: room.id });
 }

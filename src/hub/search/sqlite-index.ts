@@ -1,12 +1,10 @@
 import { sql } from 'kysely';
+import { alternativesOf, encodeTerm, GAP, matchOf } from '../../protocol/search-match.ts';
 import type { Clause } from '../../protocol/search-text.ts';
 import type { Db, Row } from '../db/tables.ts';
 
-/** Characters for private use, which no term of a text has. */
-const [LABEL, GAP] = ['\ue000', '\ue001'];
-/** The longest prefix that the index has an entry for. */
-const INDEXED_PREFIX = 3;
-const MAX_COMPLETIONS = 16;
+/** A character for private use, which no term of a text has. */
+const LABEL = '\ue000';
 /** Each label in a query costs a look into every segment of the index. */
 const MAX_LABELS = 48;
 
@@ -29,12 +27,7 @@ export interface Lookup {
   limit: number;
 }
 
-/** FTS5 splits at ASCII punctuation, so that takes its full-width form, which folding leaves in no term. */
-function encode(term: string): string {
-  return term.replace(/[^a-z0-9\u0080-\uffff]/g, (char) => String.fromCharCode(char.charCodeAt(0) + 0xfee0));
-}
-
-const label = (name: string) => LABEL + encode(name);
+const label = (name: string) => LABEL + encodeTerm(name);
 export const placeLabel = (id: string) => `in${id}`;
 
 export async function writeIndex(db: Db, removed: number[], added: Indexed[]): Promise<void> {
@@ -46,7 +39,7 @@ export async function writeIndex(db: Db, removed: number[], added: Indexed[]): P
   const rows = added
     .toSorted((a, b) => a.key - b.key)
     .map(({ key, terms, labels }) => {
-      const runs = new Set(terms.map((run) => run.map(encode).join(' ')));
+      const runs = new Set(terms.map((run) => run.map(encodeTerm).join(' ')));
       return [key, [...runs, labels.map(label).join(' ')].join(` ${GAP} `)];
     });
   await sql`insert into "searchIndex" (rowid, terms)
@@ -59,9 +52,9 @@ export async function lookUp(db: Db, lookup: Lookup): Promise<Row<'searchEntries
   const required = labels.map((name) => [`"${label(name)}"`]);
   const within = places.length <= MAX_LABELS ? places.map(placeLabel) : [workspace];
   required.push(within.map((name) => `"${label(name)}"`));
-  for (const clause of clauses) required.unshift(await alternativesOf(db, clause));
-  if (required.some((alternatives) => alternatives.length === 0)) return [];
-  const match = required.map((alternatives) => `(${alternatives.join(' OR ')})`).join(' AND ');
+  for (const clause of clauses) required.unshift(await alternativesOf(clause, (term) => termFrom(db, term)));
+  const match = matchOf(required);
+  if (!match) return [];
   // FTS5 seeks to a bound only if that is an integer, and a bound number may be a real.
   const { rows } = await sql<Row<'searchEntries'>>`
     select e.* from "searchIndex" i cross join "searchEntries" e on e.key = i.rowid
@@ -71,32 +64,9 @@ export async function lookUp(db: Db, lookup: Lookup): Promise<Row<'searchEntries
   return rows;
 }
 
-async function alternativesOf(db: Db, { phrases, prefix }: Clause): Promise<string[]> {
-  const alternatives: string[] = [];
-  for (const phrase of phrases) {
-    const terms = phrase.map(encode);
-    const whole = prefix ? await completionsOf(db, terms.at(-1) ?? '') : terms.slice(-1);
-    if (whole) alternatives.push(...whole.map((last) => `"${[...terms.slice(0, -1), last].join(' ')}"`));
-    else alternatives.push(`"${terms.join(' ')}" *`);
-  }
-  return alternatives;
-}
-
-/**
- * The terms that begin with a prefix, or null to leave it to FTS5. For a prefix that is not indexed, FTS5 reads every
- * match before it gives the first, while for whole terms it reads only as far as the page goes.
- */
-async function completionsOf(db: Db, prefix: string): Promise<string[] | null> {
-  if ([...prefix].length <= INDEXED_PREFIX) return null;
-  const terms: string[] = [];
-  for (let from = prefix; terms.length <= MAX_COMPLETIONS; ) {
-    const { rows } = await sql<{ term: string }>`select term from "searchTerms" where term >= ${from} limit 1`.execute(
-      db,
-    );
-    const term = rows[0]?.term;
-    if (!term?.startsWith(prefix)) return terms;
-    terms.push(term);
-    from = `${term}!`;
-  }
-  return null;
+async function termFrom(db: Db, from: string): Promise<string | undefined> {
+  const { rows } = await sql<{ term: string }>`select term from "searchTerms" where term >= ${from} limit 1`.execute(
+    db,
+  );
+  return rows[0]?.term;
 }

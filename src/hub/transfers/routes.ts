@@ -28,8 +28,7 @@ export const transferRoutes = {
     if (!wait) return look();
     const mark = seen ?? markOf(await look());
     const done = (now: Transfer) => now.endedAt !== null || (wait === 'change' && markOf(now) !== mark);
-    const channel: string = `person:${caller.person}`;
-    return hold(hub.bus, channel as Parameters<typeof hold>[1], look, done);
+    return hold(hub.bus, `person:${caller.person}`, look, done);
   },
 
   async 'POST /transfers/:id/cancel'({ hub, caller: { person: owner }, id }) {
