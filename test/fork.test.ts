@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { loadSession, ownSessionIds, seatOf } from '../src/device/warm/session-store.ts';
 import { type HistoryHarness, sessionLink } from '../src/protocol/history.ts';
 import { runByHand } from './kit/hand-run.ts';
+import { addPerson } from './kit/people.ts';
 import { type Stack, startStack } from './kit/stack.ts';
 import { codex } from './kit/subjects/codex.ts';
 import { opencode } from './kit/subjects/opencode.ts';
@@ -81,6 +82,29 @@ test.each(['claude-code', 'codex', 'opencode'] as const)(
   },
   120_000,
 );
+
+test('a compacted session goes on from its summary, with an agent that a teammate can ask only once it is shared', async () => {
+  const cwd = stack.folder();
+  stack.model.script('Long ago', [{ text: 'The word was dodo.' }]);
+  stack.model.script('summary of the conversation', [{ text: '<summary>We spoke of a puffin.</summary>' }]);
+  const id = await byHand('claude-code', cwd, 'Long ago');
+  await byHand('claude-code', cwd, '/compact', ['--resume', id]);
+  await byHand('claude-code', cwd, 'And then a gannet.', ['--resume', id]);
+  await stack.cli(['allow', cwd]);
+  const forked = await stack.cli(['history', 'continue', `claude-code:${id}`, 'What is left?', '--new-agent', 'mine']);
+  expect(forked.code, forked.stderr).toBe(0);
+  expect(contextOf('What is left?')).toMatch(/puffin.*gannet/);
+  expect(contextOf('What is left?')).not.toContain('Long ago');
+
+  const teammate = { ...stack, ...(await addPerson(stack, 'bo')) };
+  expect((await finish(teammate, 'mine', 'Show me the folder')).end).toMatchObject({
+    status: 'failed',
+    reason: expect.stringContaining('Only the owner'),
+  });
+  expect(contextOf('Show me the folder')).toBeUndefined();
+  await stack.cli(['agent', 'edit', 'mine', '--no-owner-only']);
+  expect((await finish(teammate, 'mine', 'Show me the folder')).end.status).toBe('done');
+}, 120_000);
 
 test("with no sandbox, Gangway's own session is not listed, and a fork stays out of the store and never starts empty", async () => {
   const cwd = stack.folder();

@@ -25,6 +25,7 @@ export interface AgentFlags extends JsonFlag {
   charter?: string;
   charterFile?: string;
   allowBroadRoot?: true;
+  ownerOnly?: boolean;
 }
 
 export function withAgentFlags(command: Command): Command {
@@ -40,6 +41,7 @@ export function withAgentFlags(command: Command): Command {
     )
     .option('--cwd <DIR>', "the agent's folder; on this device it is also allowed")
     .option('--allow-broad-root', 'accept /, your home folder or one of its parents as --cwd')
+    .option('--owner-only', 'let only you ask it')
     .option('--tools <T[,T...]>', 'for custom: such as Read,Grep,mcp__SERVER', parseList)
     .option('--grant <G[,G...]>', `narrow the mode to: ${Grant.options.join(', ')}`, (text) =>
       parseList(text.toLowerCase()),
@@ -66,6 +68,7 @@ export function settingsOf(flags: AgentFlags): Partial<z.infer<typeof Settings>>
     effort: cleared(flags.effort),
     mode: flags.mode,
     cwd: cleared(flags.cwd),
+    ownerOnly: flags.ownerOnly,
     tools: flags.tools,
     grants: cleared(flags.grant),
     verify: flags.verify === false ? [] : flags.verify,

@@ -68,6 +68,7 @@ export const AgentSettings = z.object({
     .regex(/^\P{Cc}*$/u, 'has a control character')
     .nullable()
     .describe("The agent's folder on its device: absolute, or starting with ~/."),
+  ownerOnly: z.boolean().optional().describe("Whether only its device's owner may ask it."),
 });
 export type AgentSettings = z.infer<typeof AgentSettings>;
 

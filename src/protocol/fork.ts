@@ -28,7 +28,7 @@ export type ForkPlan = z.infer<typeof ForkPlan>;
 
 /** The body of `POST /agents` for an agent that fits the plan. */
 export function agentFor({ device, harness, folder }: ForkPlan, name: string) {
-  return { name, device, mode: 'coding' as const, cwd: folder, harnesses: [{ harness, model: null }] };
+  return { name, device, mode: 'coding' as const, cwd: folder, ownerOnly: true, harnesses: [{ harness, model: null }] };
 }
 
 export const FORK_API = {

@@ -136,6 +136,16 @@ export function AgentForm({ agent, devices, brief, onSaved, onCancel }: Props) {
           <PoolField values={values} own={own} onChange={set} />
         </Fold>
       </div>
+      {!brief && (
+        <label className="flex items-center gap-2">
+          <input
+            type="checkbox"
+            checked={values.ownerOnly ?? false}
+            onChange={({ target }) => set({ ownerOnly: target.checked })}
+          />
+          Only I can ask it
+        </label>
+      )}
       <p className="text-xs text-muted">Whoever asks this agent spends the model account of its device’s owner.</p>
       <div className={`space-y-3 ${onCancel ? 'sticky -bottom-4 -m-4 mt-0 border-t bg-raised px-4 py-3' : ''}`}>
         <ErrorNote error={save.error} />

@@ -32,6 +32,7 @@ export function valuesOf(agent: Agent | undefined, own: Device[]): AgentValues {
     mode,
     cwd,
     grants,
+    ownerOnly: agent?.ownerOnly,
     ...lists,
     device: device?.id,
     pool: pool.map(({ id }) => id),

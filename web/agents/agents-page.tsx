@@ -82,6 +82,7 @@ function AgentRow({ agent }: { agent: Agent }) {
               effort && `${effort} effort`,
               othersOwner ? `${othersOwner}’s ${places}` : places,
               cwd,
+              agent.ownerOnly && 'owner only',
             ]
               .filter(Boolean)
               .join(' · ')}

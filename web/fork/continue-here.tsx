@@ -88,7 +88,7 @@ function ContinueForm({ id, session, onClose, plan }: Props & { plan: ForkPlan }
       ) : (
         <Field
           label="New agent"
-          hint={`No agent runs ${factsOf(plan.harness).label} in this folder yet. Like any agent, it is listed for the whole workspace.`}
+          hint={`No agent runs ${factsOf(plan.harness).label} in this folder yet. The workspace sees its name and folder, but only you can ask it.`}
         >
           {(control) => (
             <input {...control} {...VERBATIM} required value={name} onChange={({ target }) => setName(target.value)} />

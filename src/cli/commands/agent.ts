@@ -35,6 +35,7 @@ export function define(command: Command): void {
     .option('--no-verify', 'take its verify commands away')
     .option('--no-mcp', 'take its MCP servers away')
     .option('--no-pool', 'run it on its own device only')
+    .option('--no-owner-only', 'let the workspace ask it')
     .option('--no-cwd', 'take its folder away')
     .addHelpText('after', examples(...editing))
     .action(edit);

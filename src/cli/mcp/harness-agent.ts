@@ -33,11 +33,12 @@ export async function agentFor(
     !agent.charter;
   const list = async () => (await call('GET /agents', {})).agents;
 
+  const settings = { harnesses: [{ harness, model: null }], mode, cwd, device, ownerOnly: true };
   const agents = await list();
   const agent =
     agents.find(fits) ??
     (await call('POST /agents', {
-      body: { name: freeName(agents, harness, device, cwd), harnesses: [{ harness, model: null }], mode, cwd, device },
+      body: { name: freeName(agents, harness, device, cwd), ...settings },
     }).catch(async (error) => {
       // Another call may have made it meanwhile.
       const made = (await list()).find(fits);

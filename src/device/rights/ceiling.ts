@@ -27,6 +27,12 @@ export function admit(
   ) {
     throw refusal(`The device does not take requests from ${requester.name}`, `--requester ${requester.id}`);
   }
+  if (requester && !requester.ownsDevice && agent.ownerOnly) {
+    throw new Failure(
+      'not_allowed',
+      `Only the owner of its device may ask @${agent.name}. They can share it with \`gangway agent edit ${agent.name} --no-owner-only\`.`,
+    );
+  }
   if (agent.mode === 'assistant' && worktree)
     throw new Failure('not_allowed', `@${agent.name} is an assistant, which cannot work on a repository.`);
   if (agent.mode === 'assistant') return null;
