@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { maskedHistory } from '../src/device/history/masked.ts';
 import { type History, type HistoryOptions, openHistory } from '../src/history/history.ts';
 import { readPage } from '../src/history/page.ts';
 import { resumeCommand } from '../src/history/resume.ts';
@@ -309,4 +310,29 @@ test("indexes the same terms as the hub's search", () => {
     expect(new Set(runs)).toEqual(new Set(termsOf(text).map((run) => run.map(encodeTerm).join(' '))));
   });
   fc.assert(property, { seed: 9, numRuns: 2_000 });
+});
+
+test('no part of a secret leaves where a title, a snippet or an item is cut, and none can be spelled by asking', async () => {
+  const { home, open } = scratch();
+  const secrets = ['QQQQ-'.repeat(30), 'QQQQ  ZZZZ\nZZZZ'];
+  const around = (secret: string) => [
+    `${secret} anchor`,
+    `anchor ${'w '.repeat(92)}${secret}`,
+    `${secret} anchor ${'w '.repeat(200)}`,
+    `anchor${' '.repeat(786)}${secret}`,
+    `anchor ${'w '.repeat(3_992)}${secret}`,
+    `anchor ${'w '.repeat(24_992)}${secret}`,
+  ];
+  const texts = secrets.flatMap(around);
+  for (const [nth, text] of texts.entries())
+    seedFile(home, 'claude-code', seededId(nth), AT, [user(text), { command: text, output: text }]);
+  const masked = maskedHistory(await open(), secrets);
+
+  const { sessions } = await masked.sessions({ limit });
+  const pages = await Promise.all(sessions.map(({ key }) => masked.page({ session: key })));
+  const { hits } = await masked.search({ q: 'anchor', limit });
+  expect([sessions.length, hits.length]).toEqual([texts.length, 2 * texts.length]);
+  expect(JSON.stringify([sessions, pages, hits]).match(/.{0,20}(QQQQ|ZZZZ)/g)).toBeNull();
+  expect((await masked.search({ q: 'anchor QQQQ', limit })).hits).toEqual([]);
+  expect((await masked.sessions({ title: 'QQQQ', limit })).sessions).toEqual([]);
 });

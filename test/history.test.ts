@@ -80,9 +80,8 @@ test('sessions of three real harnesses are listed, read and found across two dev
   }
   const shown = await pair.hubCli(['history', 'show', String(keys.codex), '--device', 'server']);
   expect(shown.stdout).toContain('> Count the quokkas for codex');
-  const pieces = (await pair.call('GET /search', { query: { q: 'secret laptop' } })).results.flatMap(
-    (hit) => hit.snippet,
-  );
+  expect((await search('secret laptop')).found).toEqual([]);
+  const pieces = (await pair.call('GET /search', { query: { q: 'key' } })).results.flatMap((hit) => hit.snippet);
   expect(pieces.map(({ text }) => text).join('')).toBe('Seven quokkas. The key is [secret].');
 
   const teammate = await addPerson(pair, 'bo');

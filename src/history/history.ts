@@ -40,7 +40,8 @@ export interface History {
   sessions(query: SessionsQuery): Promise<Sessions>;
   /** Rejects with `not_found` for a session that is not listed. */
   page(query: PageQuery): Promise<SessionPage>;
-  search(query: HistoryQuery): Promise<HistoryHits>;
+  /** `mask` gets each match's whole text, before a snippet is cut from it. */
+  search(query: HistoryQuery, mask?: (text: string) => string): Promise<HistoryHits>;
   /** Where a listed session lies: its file, or OpenCode's database. `id` is the harness's own. */
   locate(key: string): Promise<{ session: NativeSession; harness: HistoryHarness; id: string; path: string }>;
   /** Resolves once the index holds all that the stores held when this was called. */
@@ -124,12 +125,12 @@ export function openHistory(options: HistoryOptions): History {
       }
     },
 
-    async search({ q, since, until, limit }) {
+    async search({ q, since, until, limit }, mask = (text) => text) {
       await fresh();
       const { indexing } = keeper;
       const clauses = clausesOf(q);
       const matches = (await ask((queries) => queries.matches(clauses, { since, until, limit: limit + 1 }))) ?? [];
-      const hits = hitsOf(matches.slice(0, limit), clauses);
+      const hits = hitsOf(matches.slice(0, limit), clauses, mask);
       return { hits, more: matches.length > limit, indexing: keeper.indexing ?? indexing };
     },
   };

@@ -7,7 +7,7 @@ import { withLog } from './stores/stores.ts';
 const SNIPPET_CHARS = 200;
 
 /** Reads the matches' words from their stores. One that is no longer there, or cannot be read now, is left out. */
-export function hitsOf(matches: Match[], clauses: Clause[]): HistoryHit[] {
+export function hitsOf(matches: Match[], clauses: Clause[], mask: (text: string) => string): HistoryHit[] {
   const hits = new Map<Match, HistoryHit>();
   for (const place of new Map(matches.map((match) => [match.session.key, match])).values()) {
     try {
@@ -17,7 +17,10 @@ export function hitsOf(matches: Match[], clauses: Clause[]): HistoryHit[] {
           const [entry] = log.forth(position);
           const item = entry?.items.find(({ id }) => id === match.item);
           if (!item || item.type === 'result' || item.type === 'notice') continue;
-          const snippet = snippetOf(wordsOf(item), clauses, SNIPPET_CHARS);
+          const words = wordsOf(item);
+          const shown = mask(words);
+          if (shown !== words && !clauses.every((clause) => meets(shown, clause))) continue;
+          const snippet = snippetOf(shown, clauses, SNIPPET_CHARS);
           hits.set(match, { session, item: item.id, cursor: String(position), author: item.type, snippet, at });
         }
       });
@@ -26,4 +29,8 @@ export function hitsOf(matches: Match[], clauses: Clause[]): HistoryHit[] {
     }
   }
   return matches.flatMap((match) => hits.get(match) ?? []);
+}
+
+function meets(text: string, clause: Clause): boolean {
+  return snippetOf(text, [clause], SNIPPET_CHARS).some(({ match }) => match);
 }

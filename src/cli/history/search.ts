@@ -28,7 +28,12 @@ export async function searchEverywhere(home: Home, query: Query): Promise<Found>
       }),
   ]);
   if (!local || !device || page.asked.includes(device.id)) return page;
-  const hits = await withLocalHistory(home, (history) => history.search(local));
+  const hits = await withLocalHistory(home, async (history) => {
+    // These hits also go to the model of a connected session.
+    const { maskedForms, readSecrets } = await import('../../device/config/secrets.ts');
+    const { maskedHistory } = await import('../../device/history/masked.ts');
+    return maskedHistory(history, maskedForms(readSecrets(home))).search(local);
+  });
   const unasked = page.unasked.filter((one) => one.device !== device.id);
   return withSessions({ ...page, unasked }, [{ ...hits, device }], query.limit);
 }

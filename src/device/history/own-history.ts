@@ -2,11 +2,10 @@ import type { Logger } from 'pino';
 import type { History } from '../../history/history.ts';
 import type { Home } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
-import type { HISTORY_RELAYS, HistoryHits } from '../../protocol/history.ts';
-import { plainText } from '../../protocol/search-text.ts';
+import type { HISTORY_RELAYS } from '../../protocol/history.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Served } from '../report.ts';
-import { Masker } from '../turns/mask.ts';
+import { maskedHistory } from './masked.ts';
 
 interface Options {
   home: Home;
@@ -32,9 +31,9 @@ export class OwnHistory implements Served<typeof HISTORY_RELAYS> {
   }
 
   readonly relays: Served<typeof HISTORY_RELAYS>['relays'] = {
-    sessions: async (query) => this.masker.maskAll(await (await this.shared()).sessions(query)),
-    session: async (query) => this.masker.maskAll(await (await this.shared()).page(query)),
-    searchHistory: async (query) => this.maskHits(await (await this.shared()).search(query)),
+    sessions: async (query) => (await this.masked()).sessions(query),
+    session: async (query) => (await this.masked()).page(query),
+    searchHistory: async (query) => (await this.masked()).search(query),
   };
 
   open(): Promise<History> {
@@ -62,18 +61,7 @@ export class OwnHistory implements Served<typeof HISTORY_RELAYS> {
     return this.options.settings.config.ceiling.history ?? this.options.ownHub;
   }
 
-  private get masker(): Masker {
-    return new Masker(this.options.settings.masked);
-  }
-
-  /** A match can split a secret into pieces that no longer look like one. */
-  private maskHits(found: HistoryHits): HistoryHits {
-    const { masker } = this;
-    const hits = found.hits.map((hit) => {
-      const text = masker.mask(plainText(hit.snippet));
-      const snippet = text === plainText(hit.snippet) ? hit.snippet : [{ text, match: false }];
-      return { ...hit, session: masker.maskAll(hit.session), snippet };
-    });
-    return { ...found, hits };
+  private async masked() {
+    return maskedHistory(await this.shared(), this.options.settings.masked);
   }
 }

@@ -18,14 +18,7 @@ export function timeOf(value: unknown): number | null {
 }
 
 export function titleOf(text: string): string {
-  return clip(
-    text
-      .trimStart()
-      .slice(0, 4 * TITLE_CHARS)
-      .replace(/\s+/g, ' ')
-      .trim(),
-    TITLE_CHARS,
-  );
+  return clip(clip(text.trim(), 4 * TITLE_CHARS).replace(/\s+/g, ' '), TITLE_CHARS);
 }
 
 export function said(stamp: Stamp, type: 'user' | 'assistant' | 'notice', text: string): HistoryItem[] {

@@ -1,0 +1,23 @@
+import type { History } from '../../history/history.ts';
+import type { HistoryQuery, PageQuery, SessionsQuery } from '../../protocol/history.ts';
+import { Masker } from '../turns/mask.ts';
+
+/** The history as it may leave the device. What only a secret matches is left out, or asking would spell that secret. */
+export function maskedHistory(history: History, secrets: readonly string[]) {
+  // A title is on one line.
+  const masker = new Masker([...new Set(secrets.flatMap((secret) => [secret, secret.trim().replace(/\s+/g, ' ')]))]);
+  return {
+    page: async (query: PageQuery) => masker.maskAll(await history.page(query)),
+
+    async sessions(query: SessionsQuery) {
+      const list = await history.sessions(query);
+      const wanted = query.title?.toLowerCase() ?? '';
+      const sessions = list.sessions.filter(({ title, folder }) =>
+        `${masker.mask(title)}\n${masker.mask(folder ?? '')}`.toLowerCase().includes(wanted),
+      );
+      return masker.maskAll({ ...list, sessions });
+    },
+
+    search: async (query: HistoryQuery) => masker.maskAll(await history.search(query, (text) => masker.mask(text))),
+  };
+}
