@@ -4,16 +4,18 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { send } from '../src/cli/control/send.ts';
+import { writeLogin } from '../src/home/login.ts';
 import type { HistoryHarness } from '../src/protocol/history.ts';
 import { BY_HAND } from './kit/hand-run.ts';
 import { type Scratch, startScratch, startStack } from './kit/stack.ts';
 import { gangwayCommand, run } from './kit/stack-process.ts';
 import { codex } from './kit/subjects/codex.ts';
 import { opencode } from './kit/subjects/opencode.ts';
+import { startTransferRig } from './kit/transfer-rig.ts';
 
 const PATIENT = { timeout: 30_000 };
 
-async function connect(scratch: Scratch, name: string, env: Record<string, string> = {}) {
+async function connect(scratch: Pick<Scratch, 'env' | 'folder'>, name: string, env: Record<string, string> = {}) {
   const [command = '', ...args] = [...gangwayCommand(), 'mcp', '--port=0'];
   const client = new Client({ name, version: '1' });
   const whole = { ...(scratch.env as Record<string, string>), ...env };
@@ -76,7 +78,7 @@ test('hand-run harnesses get the tools once installed, and Claude Code delegates
   expect(claude.stdout).toContain('"gangway:dashboard"');
   expect(result('Get a review')).toMatch(/"status":"done".*"reply":"The plan is sound.".*gangway (watch|transcript)/);
   expect(stack.model.requests.find(({ prompt }) => prompt.includes('Review the plan'))?.path).toBe('/v1/responses');
-  expect((await stack.call('GET /agents', {})).agents).toMatchObject([{ mode: 'coding', cwd }]);
+  expect((await stack.call('GET /agents', {})).agents).toMatchObject([{ mode: 'coding', cwd, ownerOnly: true }]);
   expect(result('Codex looks')).toContain(second.key);
   expect(result('OpenCode looks')).toContain(third.key);
   expect((await reader.call('wait_messages')).mail).toMatchObject([
@@ -158,6 +160,13 @@ test('a session asks, decides and searches, and no tool raises the ceiling or sh
   expect(job).toMatchObject({ status: 'done', note: expect.stringContaining('gangway allow') });
   stack.model.script('Again', [{ text: 'Once more.' }]);
   expect(await call('message_job', { job: job.job, text: 'Again' })).toMatchObject({ reply: 'Once more.' });
+  expect(await call('wait_job', { job: job.job })).toMatchObject({ status: 'done', reply: 'Once more.' });
+  stack.model.script('Never end', [() => new Promise(() => {})]);
+  const endless = await call('delegate', { agent: job.agent, task: 'Never end', wait: false });
+  const waiting = call('wait_job', { job: endless.job });
+  await expect.poll(() => stack.model.requests.some(({ prompt }) => prompt.includes('Never end'))).toBe(true);
+  expect(await call('cancel_job', { job: endless.job })).toMatchObject({ status: 'stopped' });
+  expect(await waiting).toMatchObject({ status: 'stopped' });
   expect((await stack.call('GET /devices', {})).devices[0]?.ceiling?.folders).toEqual([]);
   await expect(call('delegate', { task: 'Hello' })).rejects.toThrow('either `agent` or `harness`');
   await expect(call('send_file', { path: 'notes.txt', to: 'nowhere' })).rejects.toThrow('nowhere');
@@ -168,4 +177,25 @@ test('a session asks, decides and searches, and no tool raises the ceiling or sh
 
   const inTurn = await stack.cli(['mcp'], { env: { GANGWAY_SANDBOX: 'x' } });
   expect(inTurn).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining("agent's turn") });
+}, 120_000);
+
+test('a wait that runs out is taken up again, for an answer and for a file', async () => {
+  const rig = await startTransferRig();
+  onTestFinished(() => rig.close());
+  writeLogin(rig.home, { url: rig.url, token: rig.token });
+  const hasty = await connect(rig, 'claude-code', { MCP_TOOL_TIMEOUT: '100' });
+  const { call } = await connect(rig, 'other');
+
+  const { question, next } = await hasty.call('ask', { question: 'Which port?' });
+  expect(next).toContain('wait_answer');
+  const answered = call('wait_answer', { question });
+  await rig.call('POST /peer-questions/:id/answer', { id: question, body: { text: '8080' } });
+  expect(await answered).toEqual({ state: 'answered', answer: '8080' });
+
+  await rig.desktop.end();
+  const sent = await hasty.call('send_file', { path: rig.file('notes.txt', 'Hello'), to: 'desktop' });
+  expect(sent.next).toContain('wait_transfer');
+  const arrived = call('wait_transfer', { transfer: sent.transfer });
+  await rig.desktop.start();
+  expect(readFileSync((await arrived).landedAt, 'utf8')).toBe('Hello');
 }, 120_000);

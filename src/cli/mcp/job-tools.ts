@@ -7,6 +7,8 @@ import { type Context, type Tool, tool } from './tool.ts';
 import { holdUntil } from './waiting.ts';
 
 const { delegate, wait_job, message_job, cancel_job } = HUB_TOOLS;
+/** A job has stopped once its device says so, which one that is asleep may not do for days. */
+const STOP_MS = 15_000;
 
 export const JOB_TOOLS: Record<string, Tool> = {
   delegate: tool(
@@ -45,7 +47,8 @@ export const JOB_TOOLS: Record<string, Tool> = {
   cancel_job: tool(cancel_job, async ({ job: id }, context) => {
     const { call } = await context.link();
     await call('POST /peer-jobs/:id/cancel', { id });
-    return outcome(context, await call('POST /peer-jobs/:id/wait', { id, body: {} }), false);
+    const timeUp = AbortSignal.any([context.timeUp, AbortSignal.timeout(STOP_MS)]);
+    return outcome({ ...context, timeUp }, await call('POST /peer-jobs/:id/wait', { id, body: {} }), true);
   }),
 };
 
