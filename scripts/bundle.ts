@@ -17,11 +17,12 @@ export const ROOT = join(import.meta.dirname, '..');
 
 const NATIVE = ['@photostructure/sqlite', '@lydell/node-pty', /^@anthropic-ai\/claude-agent-sdk-/];
 
-/** What libraries load only for features that we do not use: Fastify's schemas and `inject`, and the add-ons of ws. */
+/** What libraries load only for features that we do not use: Fastify's schemas and `inject`, and the add-ons of ws and pg. */
 const NEVER_LOADED = [
   '@fastify/ajv-compiler',
   '@fastify/fast-json-stringify-compiler',
   'light-my-request',
+  'pg-native',
   'bufferutil',
   'utf-8-validate',
 ];

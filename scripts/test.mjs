@@ -12,6 +12,8 @@ const SYSTEM_PACKAGES = {
   bubblewrap: ['bwrap'],
   socat: ['socat'],
   curl: ['curl'],
+  postgresql: ['pg_ctlcluster', 'initdb'],
+  'nginx-light': ['nginx'],
   caddy: ['caddy'],
   openssl: ['openssl'],
   vim: ['vim'],

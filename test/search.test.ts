@@ -4,7 +4,7 @@ import { pino } from 'pino';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { sqliteDialect } from '../src/hub/db/sqlite.ts';
 import type { Tables } from '../src/hub/db/tables.ts';
-import { createBus } from '../src/hub/live/bus.ts';
+import { Bus } from '../src/hub/live/bus.ts';
 import { Indexer } from '../src/hub/search/indexer.ts';
 import type { CallOptions } from '../src/protocol/client.ts';
 import { clausesOf, plainText, snippetOf } from '../src/protocol/search-text.ts';
@@ -221,7 +221,7 @@ test('people, turns and summaries get only what their audience may read', async 
 
 test('indexes after a start and after a change, with nobody searching', async () => {
   const [{ id }] = (await hub.call('GET /me', {})).workspaces;
-  const [db, bus] = [new Kysely<Tables>({ dialect: sqliteDialect(hub.home.database) }), createBus()];
+  const [db, bus] = [new Kysely<Tables>({ dialect: sqliteDialect(hub.home.database) }), new Bus()];
   const indexed = (count: number) =>
     vi.waitFor(
       async () => expect(await db.selectFrom('searchEntries').select('id').execute()).toHaveLength(count),

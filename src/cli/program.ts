@@ -49,6 +49,8 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   watch: () => import('./commands/watch.ts'),
   mcp: () => import('./commands/mcp.ts'),
   send: () => import('./commands/send.ts'),
+  backup: () => import('./commands/backup.ts'),
+  restore: () => import('./commands/restore.ts'),
   audit: () => import('./commands/audit.ts'),
   token: () => import('./commands/token.ts'),
 };

@@ -23,6 +23,8 @@ export function homeAt(root: string) {
     tls: join(hub, 'tls'),
     ownerToken: join(hub, 'owner.token'),
     fuelKey: join(hub, 'fuel.key'),
+    /** A replica's copy of the key that PostgreSQL holds wrapped. */
+    sharedKey: join(hub, 'shared.key'),
     device,
     dashboardKey: join(device, 'dashboard.key'),
     pairing: join(device, 'pairing.json'),

@@ -1,7 +1,8 @@
 import type { Logger } from 'pino';
+import type { Cluster } from './cluster/cluster.ts';
 import type { Db } from './db/tables.ts';
 import type { Vault } from './db/vault.ts';
-import type { DeviceLink } from './devices/device-link.ts';
+import type { Link } from './devices/link.ts';
 import type { Bus } from './live/bus.ts';
 import type { Clock } from './schedules/clock.ts';
 import type { Intake } from './turns/intake.ts';
@@ -11,8 +12,10 @@ import type { Meter } from './usage/meter.ts';
 export interface Hub {
   readonly db: Db;
   readonly bus: Bus;
-  /** The connected devices, by id. */
-  readonly links: Map<string, DeviceLink>;
+  /** The connected devices, by id, also those of other replicas. */
+  readonly links: Map<string, Link>;
+  /** Set on PostgreSQL. */
+  cluster?: Cluster;
   /** The claimed turns whose events this process takes in, by id. */
   readonly intakes: Map<string, Intake>;
   readonly vault: Vault;

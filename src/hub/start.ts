@@ -1,19 +1,16 @@
-import { Kysely } from 'kysely';
 import type { Logger } from 'pino';
 import type { HubAddress } from '../home/hub-http.ts';
 import { type Home, makePrivateFolder } from '../home/paths.ts';
-import { Failure, messageOf } from '../protocol/failure.ts';
-import { migrate } from './db/migrations.ts';
-import { sqliteDialect } from './db/sqlite.ts';
+import { openDatabase } from './db/open.ts';
+import type { Postgres } from './db/shared-key.ts';
 import { sweep } from './db/sweep.ts';
-import type { Db } from './db/tables.ts';
-import { Vault } from './db/vault.ts';
+import { heldLinks } from './devices/device-link.ts';
 import { pairLocalDevice } from './devices/devices.ts';
 import type { ListenOptions } from './http/listen-options.ts';
 import { Listener } from './http/listener.ts';
 import { createServer } from './http/server.ts';
 import type { Hub } from './hub.ts';
-import { createBus } from './live/bus.ts';
+import { Bus } from './live/bus.ts';
 import { Notifier } from './notifications/notifier.ts';
 import { loginUrlFor } from './people/credentials.ts';
 import { ensureOwner } from './people/owner.ts';
@@ -30,6 +27,8 @@ export interface HubOptions {
   port: number;
   /** Plain HTTP on 127.0.0.1 unless given. */
   listen?: ListenOptions;
+  /** SQLite in the home unless given. */
+  postgres?: Postgres;
   webRoot: string;
   version: string;
   notice: string | null;
@@ -51,18 +50,19 @@ export interface RunningHub {
 }
 
 export async function startHub(options: HubOptions): Promise<RunningHub> {
-  const { home, port, webRoot, version, notice, log } = options;
+  const { home, port, webRoot, version, notice, log, postgres } = options;
   makePrivateFolder(home.hub);
   const listener = await Listener.prepare(options.listen ?? { host: '127.0.0.1', tls: { kind: 'none' } }, home, log);
-  const db = await openDatabase(home.database);
+  const { db, vault } = await openDatabase(home, postgres);
+  await sweep(db);
   const url = (): string => listener.url;
   const { pin } = listener;
   const hub: Hub = {
     db,
-    bus: createBus(),
+    bus: new Bus(),
     links: new Map(),
     intakes: new Map(),
-    vault: new Vault(home.fuelKey),
+    vault,
     clock: new Clock(() => hub),
     meter: new Meter((turns) => storeMetered(hub, turns), log),
     log,
@@ -75,15 +75,18 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
   const app = await createServer(hub, webRoot, listener);
   app.decorate('listener', listener);
   try {
+    if (postgres) hub.cluster = new (await import('./cluster/cluster.ts')).Cluster(hub, postgres.url);
+    await hub.cluster?.join();
     await listener.open(app, port);
   } catch (error) {
+    await hub.cluster?.close();
     await db.destroy();
     throw error;
   }
   const notifier = new Notifier(hub);
   const unwatchTasks = watchTasks(hub);
   const indexer = new Indexer(hub);
-  hub.clock.wind();
+  hub.bus.on('schedules', () => hub.clock.wind()).emitHere('schedules');
   const sweeper = setInterval(() => sweep(db).catch((err) => log.error({ err }, 'sweep failed')), SWEEP_MS).unref();
 
   return {
@@ -97,29 +100,15 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
       unwatchTasks();
       await hub.clock.close();
       await Promise.all([notifier.close(), indexer.close()]);
-      const links = [...hub.links.values()];
+      const links = heldLinks(hub);
       await listener.discovery?.close();
       listener.close();
       await app.close();
       await Promise.all(links.map((link) => link.closed));
       await Promise.all([...hub.intakes.values()].map((intake) => intake.close()));
       await hub.meter.flush();
+      await hub.cluster?.close();
       await db.destroy();
     },
   };
-}
-
-async function openDatabase(path: string): Promise<Db> {
-  try {
-    const db: Db = new Kysely({ dialect: sqliteDialect(path) });
-    await migrate(db);
-    await sweep(db);
-    return db;
-  } catch (error) {
-    if (error instanceof Failure) throw error;
-    throw new Failure(
-      'database',
-      `${path}: ${messageOf(error)}. Check the disk and the file, or restore it from a copy.`,
-    );
-  }
 }

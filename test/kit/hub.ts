@@ -12,10 +12,11 @@ import { type ApiClient, apiClient } from './stack-api.ts';
 export type TestHub = Awaited<ReturnType<typeof startTestHub>>;
 
 /** A real hub in this process, for devices that a test plays itself. */
-export async function startTestHub() {
+export async function startTestHub({ databaseUrl }: { databaseUrl?: string } = {}) {
+  const postgres = databaseUrl ? { url: databaseUrl } : undefined;
   const home = homeAt(mkdtempSync(join(tmpdir(), 'gangway-hub-')));
   const log = pino({ level: process.env.TEST_LOG ?? 'silent' });
-  const start = (port: number) => startHub({ home, port, webRoot: home.root, version: '0.0.0', notice: null, log });
+  const start = (port: number) => startHub({ home, port, postgres, webRoot: home.root, version: '0.0.0', notice: null, log });
   let running = await start(0);
   const { url } = running;
   const token = readFileSync(home.ownerToken, 'utf8');

@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import type { Role } from '../../home/run-file.ts';
 import { startDaemon, tellParent } from '../daemon.ts';
+import { type DatabaseFlag, databaseOption, takeDatabaseFlag } from '../database-flag.ts';
 import { collect, type JsonFlag, jsonOption, parsePort } from '../help.ts';
 import { type ListenFlags, listenOptionsOf, withListenFlags } from '../listen-flags.ts';
 import { report } from '../output.ts';
@@ -66,8 +67,10 @@ export function howItEnds({ daemon }: RunFlags, { pid }: Ready): string {
 /** `up` and `hub`, which differ only in whether this computer is a device too. */
 export function defineHubCommand(command: Command, roles: readonly Role[]): Command {
   return withRunFlags(withListenFlags(command.option('--port <N>', '0 takes a free one', parsePort, 7470)), roles)
+    .addOption(databaseOption())
     .addOption(jsonOption('print {url, pid, loginUrl} when ready'))
-    .action(async (flags: RunFlags & ListenFlags) => {
+    .action(async (flags: RunFlags & ListenFlags & DatabaseFlag) => {
+      takeDatabaseFlag(flags);
       const { host, publicUrl, tlsCert, tlsKey, behindProxy } = flags;
       const values = {
         host,

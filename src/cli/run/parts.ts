@@ -8,6 +8,7 @@ import type { Home } from '../../home/paths.ts';
 import type { Role } from '../../home/run-file.ts';
 import type { HubOptions, RunningHub } from '../../hub/start.ts';
 import { Failure } from '../../protocol/failure.ts';
+import { postgresOf } from '../database-flag.ts';
 
 export const WEB_ROOT = join(import.meta.dirname, 'web');
 
@@ -37,6 +38,7 @@ export async function startParts(home: Home, plan: Plan, log: Logger): Promise<P
         home,
         port: plan.port ?? 0,
         listen: plan.listen,
+        postgres: postgresOf(env),
         webRoot: WEB_ROOT,
         version,
         notice: env.GANGWAY_NOTICE || null,

@@ -42,6 +42,12 @@ export interface Tables
     pairingHash: string | null;
     pairingExpiresAt: number | null;
     slotLimit: number | null;
+    /** On PostgreSQL, the replica that holds its link. */
+    replica: number | null;
+    /** Counts the changes to what this row says of the link. */
+    linkVersion: Generated<number>;
+    /** JSON: the entries of its link's `repositories`. */
+    repositories: string | null;
     deactivatedAt: number | null;
     removedAt: number | null;
     createdAt: number;
@@ -171,6 +177,7 @@ export interface Tables
     kind: Budget['subject']['kind'];
     subject: string;
   };
+  hubKeys: { id: number; fingerprint: string; salt: string; wrapped: string };
   requests: { caller: string; key: string; fingerprint: string; answer: string; createdAt: number };
 }
 

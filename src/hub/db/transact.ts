@@ -1,4 +1,6 @@
+import { codeOf } from '../../protocol/failure.ts';
 import type { Hub } from '../hub.ts';
+import { lock } from './locks.ts';
 import type { Db } from './tables.ts';
 
 /** A transaction. Inside one, query through `db` here: SQLite has one connection, so `hub.db` would wait for ever. */
@@ -7,13 +9,42 @@ export interface Tx {
   readonly db: Db;
   /** Runs once the transaction has committed, and never if it has not. */
   after(effect: () => void): void;
+  /** Runs if it has failed. */
+  otherwise(undo: () => void): void;
 }
 
-export async function transact<T>(hub: Hub, work: (tx: Tx) => Promise<T>): Promise<T> {
-  const effects: (() => void)[] = [];
-  const result = await hub.db.transaction().execute((db) => work({ hub, db, after: (effect) => effects.push(effect) }));
-  for (const effect of effects) effect();
-  return result;
+/**
+ * A transaction runs alone, in the whole hub, unless it is `shared`. Those on the path of every turn are: on PostgreSQL
+ * they run side by side, and so must lock the rows that they rely on.
+ */
+export type Company = 'alone' | 'shared';
+
+/** PostgreSQL's codes for a deadlock, and for a key that another transaction has just taken. */
+const WORTH_REPEATING = ['40P01', '23505'];
+const TRIES = 3;
+
+export async function transact<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company = 'alone'): Promise<T> {
+  for (let tried = 1; ; tried++) {
+    const [effects, undos]: [(() => void)[], (() => void)[]] = [[], []];
+    let committing = false;
+    let result: T;
+    try {
+      result = await hub.db.transaction().execute(async (db) => {
+        await lock(db, 'writes', tried === 1 ? company : 'alone');
+        const done = await work({ hub, db, after: (one) => effects.push(one), otherwise: (one) => undos.push(one) });
+        committing = true;
+        return done;
+      });
+    } catch (error) {
+      // With the connection lost, it may have committed all the same, and nobody has been told.
+      if (committing) hub.cluster?.doubt();
+      else for (const undo of undos) undo();
+      if (tried < TRIES && WORTH_REPEATING.includes(codeOf(error) ?? '')) continue;
+      throw error;
+    }
+    for (const effect of effects) effect();
+    return result;
+  }
 }
 
 /** Neither database keeps a NUL in text. */

@@ -6,8 +6,9 @@ import type { Hub } from '../hub.ts';
 import { findWorkspace } from '../people/access.ts';
 import { dispatch } from '../turns/pools.ts';
 import { cutOff } from './cut-off.ts';
-import type { DeviceLink } from './device-link.ts';
 import { deviceView, findOwnDevice, listDevices } from './devices.ts';
+import { noteLink } from './holder.ts';
+import type { Link } from './link.ts';
 import { changed, newPairing, refuseNamesake, register } from './register.ts';
 
 export const deviceRoutes = {
@@ -40,7 +41,7 @@ export const deviceRoutes = {
     const device = { ...before, label, slotLimit, deactivatedAt };
     await transact(hub, async (tx) => {
       await refuseNamesake(tx.db, device);
-      await tx.db.updateTable('devices').set({ label, slotLimit, deactivatedAt }).where('id', '=', device.id).execute();
+      await noteLink(tx, device.id, { label, slotLimit, deactivatedAt });
       await changed(tx, device, active === !before.deactivatedAt ? 'changed' : active ? 'reactivated' : 'deactivated');
       if (!active) await cutOff(tx, device, 'deactivated');
       const link = hub.links.get(device.id);
@@ -80,7 +81,7 @@ export const deviceRoutes = {
   },
 } satisfies Partial<Handlers>;
 
-export function linkOf(hub: Hub, { id, label }: Row<'devices'>): DeviceLink {
+export function linkOf(hub: Hub, { id, label }: Row<'devices'>): Link {
   const link = hub.links.get(id);
   if (!link) throw new Failure('device_offline', `${label} is offline. Start Gangway there.`);
   return link;

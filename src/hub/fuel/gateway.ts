@@ -8,6 +8,7 @@ import { ANSWER_HEADERS, GATEWAY_ROOT, modelCallAt, PROVIDERS, RELAYED_HEADER } 
 import type { Row } from '../db/tables.ts';
 import { authenticate } from '../http/authenticate.ts';
 import type { Hub } from '../hub.ts';
+import { turnById } from '../turns/turns.ts';
 import { targetOf } from './base-url.ts';
 import { hideKey, spellingsOf } from './hide-key.ts';
 import { keyFor, UNREADABLE, useOf } from './keys.ts';
@@ -74,7 +75,11 @@ function headersFor({ provider, url }: Row<'fuelKeys'>, key: string): OutgoingHt
 }
 
 function endWithTurn(hub: Hub, turn: string, response: ServerResponse): void {
-  const check = (): unknown => hub.intakes.has(turn) || response.destroy();
+  async function check(): Promise<void> {
+    if (hub.intakes.has(turn) || hub.cluster?.tails.has(turn)) return;
+    const [row] = await turnById(hub.db, { id: turn }).catch(() => []);
+    if (row?.endedAt) response.destroy();
+  }
   if (response.destroyed) return;
   hub.bus.on(`turn:${turn}`, check);
   response.on('close', () => hub.bus.off(`turn:${turn}`, check));

@@ -34,7 +34,7 @@ export async function withinLimits(
         if (obstacle instanceof Failure) return { id: null, waiting: null, refusal: obstacle.message };
         return obstacle ? { id: null, ...obstacle } : { id: await start(tx), waiting: null };
       },
-      ({ id }) => id !== null,
+      { isFinal: ({ id }) => id !== null },
     );
   const { id, waiting, refusal } = await hold(
     hub.bus,

@@ -3,7 +3,7 @@ import type { Change } from '../../protocol/live.ts';
 import type { Tx } from '../db/transact.ts';
 
 /** Wake-ups. They carry no state: a listener reads that from the tables. */
-export type Bus = EventEmitter<{
+interface Channels {
   [workspace: `workspace:${string}`]: [Change];
   /** It has new events, or its status has changed. */
   [turn: `turn:${string}`]: [];
@@ -23,11 +23,35 @@ export type Bus = EventEmitter<{
   [peer: `peer:${string}`]: [];
   /** It has been revoked. */
   [credential: `credential:${string}`]: [];
-}>;
+  /** The time at which one is next due has changed. */
+  schedules: [];
+}
 
-export function createBus(): Bus {
-  const bus: Bus = new EventEmitter();
-  return bus.setMaxListeners(0);
+/** What is emitted reaches every replica. */
+export class Bus extends EventEmitter<Channels> {
+  forward?: (channel: string, args: unknown[]) => void;
+
+  constructor() {
+    super();
+    this.setMaxListeners(0);
+    this.emit = (channel: unknown, ...args: unknown[]) => {
+      this.emitHere(String(channel), ...args);
+      if (channel !== 'newListener' && channel !== 'removeListener') this.forward?.(String(channel), args);
+      return true;
+    };
+  }
+
+  emitHere(channel: string, ...args: unknown[]): void {
+    EventEmitter.prototype.emit.call(this, channel, ...args);
+  }
+
+  /** For when wake-ups may have been missed: every listener looks again, and every open stream is judged afresh. */
+  wakeAll(): void {
+    for (const channel of this.eventNames().map(String)) {
+      if (channel.startsWith('person:')) this.emitHere(channel, { what: 'transfers' });
+      else if (!/^(workspace:|newListener)/.test(channel)) this.emitHere(channel);
+    }
+  }
 }
 
 export function announce(tx: Tx, workspace: string, change: Change): void {

@@ -86,21 +86,26 @@ export class Notifier {
         const due = last ? last.at + (last.state === 'trying' ? RETRY_MS : remindMs) : 0;
         if (due > Date.now()) next = Math.min(next, due);
         // The end of any push wakes this again.
-        else if (this.#underWay.size < MAX_UNDER_WAY) await this.#start(browser, item);
+        else if (this.#underWay.size < MAX_UNDER_WAY) await this.#start(browser, item, last?.at ?? 0);
       }
     }
     return next;
   }
 
-  async #start(browser: Row<'subscriptions'>, item: Waiting): Promise<void> {
+  async #start(browser: Row<'subscriptions'>, item: Waiting, lastAt: number): Promise<void> {
     const { db, log } = this.#hub;
     const key = { credential: browser.credential, item: item.id };
     const attempt = { at: Date.now(), state: 'trying' } as const;
-    await db
+    const won = await db
       .insertInto('pushes')
       .values({ ...key, ...attempt, expiresAt: item.expiresAt })
-      .onConflict((conflict) => conflict.columns(['credential', 'item']).doUpdateSet(attempt))
-      .execute();
+      .onConflict((conflict) =>
+        conflict.columns(['credential', 'item']).doUpdateSet(attempt).where('pushes.at', '=', lastAt),
+      )
+      .returning('item')
+      .executeTakeFirst();
+    // Another replica is pushing it. Should that one fail, the next look finds it due again.
+    if (!won) return this.#wake();
     const message = { alert: item.alert, expiresAt: item.expiresAt, signal: this.#closing.signal };
     const sending = push(this.#hub, browser, message)
       .then(async ({ result }) => {

@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { userInfo } from 'node:os';
+import { hostname, userInfo } from 'node:os';
 import writeFileAtomic from 'write-file-atomic';
 import { newId } from '../../home/tokens.ts';
 import { Handle } from '../../protocol/agent.ts';
+import { isPostgres, lock } from '../db/locks.ts';
 import type { Db } from '../db/tables.ts';
 import { callerWith, issue } from './credentials.ts';
 import { hubOwner } from './profiles.ts';
@@ -10,15 +11,23 @@ import { addWorkspace } from './workspaces.ts';
 
 /** The hub's owner, made with a first workspace on the first start. Sees to it that their token file works. */
 export async function ensureOwner(db: Db, tokenFile: string): Promise<string> {
-  const { id, name, username } = (await hubOwner(db)) ?? (await db.transaction().execute(found));
+  const { id, name, username } = await db.transaction().execute(async (trx) => {
+    await lock(trx, 'writes');
+    return (await hubOwner(trx)) ?? found(trx);
+  });
   if (!username) {
     const handle = Handle.safeParse(name.replaceAll(/[. ]/g, '-')).data ?? 'owner';
     await db.updateTable('people').set({ username: handle }).where('id', '=', id).execute();
   }
   const saved = await readFile(tokenFile, 'utf8').catch(() => '');
   if (!(await callerWith(db, saved.trim()))) {
-    await db.deleteFrom('credentials').where('kind', '=', 'owner').execute();
-    await writeFileAtomic(tokenFile, (await issue(db, id, 'owner')).token, { mode: 0o600 });
+    // Each replica has a token of its own.
+    const place = `${hostname()} ${tokenFile}`;
+    await db
+      .deleteFrom('credentials')
+      .where((eb) => eb.and({ kind: 'owner' as const, name: isPostgres(db) ? place : undefined }))
+      .execute();
+    await writeFileAtomic(tokenFile, (await issue(db, id, 'owner', place)).token, { mode: 0o600 });
   }
   return id;
 }

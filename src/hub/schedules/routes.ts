@@ -67,7 +67,7 @@ async function setTiming(tx: Tx, { id, paused }: TriggerRow, given: Timing, time
     .values({ id, ...timing })
     .onConflict((conflict) => conflict.column('id').doUpdateSet(timing))
     .execute();
-  tx.after(() => tx.hub.clock.wind());
+  tx.after(() => tx.hub.bus.emit('schedules'));
 }
 
 function timingOf(db: Db, id: string): Promise<Pick<Row<'schedules'>, 'cron' | 'timeZone' | 'nextAt'>> {

@@ -1,6 +1,7 @@
 import { setImmediate as otherWork } from 'node:timers/promises';
 import { keyAt } from '../../protocol/search-merge.ts';
 import { termsOf } from '../../protocol/search-text.ts';
+import { lock } from '../db/locks.ts';
 import { prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { ITEMS, type Item } from './items.ts';
@@ -43,6 +44,7 @@ export async function catchUp(db: Db, mayGoOn: () => boolean): Promise<boolean> 
 }
 
 async function indexBatch(db: Db): Promise<void> {
+  await lock(db, 'index');
   const deadline = performance.now() + BATCH_MS;
   const [removed, added, seen] = [[] as number[], [] as Indexed[], new Set<string>()];
   let done = 0;

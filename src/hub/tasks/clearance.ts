@@ -1,7 +1,8 @@
 import { messageOf } from '../../protocol/failure.ts';
 import { placedOn, specsOf } from '../agents/agents.ts';
 import { type Tx, transact } from '../db/transact.ts';
-import type { DeviceLink } from '../devices/device-link.ts';
+import { type DeviceLink, heldLink } from '../devices/device-link.ts';
+import { noteLink, nudge } from '../devices/holder.ts';
 import type { Hub } from '../hub.ts';
 import { announce } from '../live/bus.ts';
 import { dispatch } from '../turns/pools.ts';
@@ -12,8 +13,9 @@ import { specOf } from './turns.ts';
  * claim. A yes is kept while there is such a task, and a no is asked about again each time.
  */
 export function askAboutRepositories(tx: Tx, devices: string[]): void {
+  for (const id of devices) nudge(tx, id);
   tx.after(() => {
-    for (const link of devices.flatMap((id) => tx.hub.links.get(id) ?? [])) {
+    for (const link of devices.flatMap((id) => heldLink(tx.hub, id) ?? [])) {
       ask(tx.hub, link).catch((err) => tx.hub.log.error({ err }, 'could not ask about repositories'));
     }
   });
@@ -52,6 +54,7 @@ async function ask(hub: Hub, link: DeviceLink): Promise<void> {
     if (hub.links.get(device) !== link) return;
     link.repositories.set(need, problem);
     await transact(hub, async (tx) => {
+      await noteLink(tx, device, { repositories: JSON.stringify([...link.repositories]) }, 'held');
       if (problem === null) await dispatch(tx, device);
       tx.after(() => hub.bus.emit(`device:${device}`));
       announce(tx, turn.workspace, { what: 'tasks', room: turn.room });

@@ -5,7 +5,7 @@ import { findAgent } from '../agents/agents.ts';
 import { recordOfTurn } from '../audit/record.ts';
 import type { Row } from '../db/tables.ts';
 import { storable, type Tx, transact } from '../db/transact.ts';
-import type { DeviceLink } from '../devices/device-link.ts';
+import type { Link } from '../devices/link.ts';
 import type { Context, Handlers } from '../http/handler.ts';
 import { once } from '../http/once.ts';
 import type { Hub } from '../hub.ts';
@@ -125,7 +125,7 @@ async function reach(
   hub: Hub,
   caller: PersonCaller,
   id: string,
-): Promise<{ task: Row<'tasks'>; link: DeviceLink; ref: AttemptRef }> {
+): Promise<{ task: Row<'tasks'>; link: Link; ref: AttemptRef }> {
   const task = await findTask(hub.db, caller, id);
   const attempt = await attemptOf(hub.db, id, task.attempt);
   if (!attempt) throw new Failure('not_found', 'This task has no branch yet.');

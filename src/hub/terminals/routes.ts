@@ -1,7 +1,7 @@
 import { Failure } from '../../protocol/failure.ts';
 import { recordOfPerson } from '../audit/record.ts';
-import type { DeviceLink } from '../devices/device-link.ts';
 import { findOwnDevice } from '../devices/devices.ts';
+import type { Link } from '../devices/link.ts';
 import { linkOf } from '../devices/routes.ts';
 import type { Handlers } from '../http/handler.ts';
 import type { Hub } from '../hub.ts';
@@ -26,7 +26,7 @@ export const terminalRoutes = {
 } satisfies Partial<Handlers>;
 
 /** A terminal has all its owner's rights, so it is for them alone, and not for a script that holds their token. */
-export async function ownLink(hub: Hub, caller: PersonCaller, device: string): Promise<DeviceLink> {
+export async function ownLink(hub: Hub, caller: PersonCaller, device: string): Promise<Link> {
   const own = await findOwnDevice(hub.db, caller, device);
   if (caller.credential.kind === 'api')
     throw new Failure('forbidden', 'An API token opens no terminal. Sign in to the app.');

@@ -23,7 +23,7 @@ export function serveTerminals(app: FastifyInstance, hub: Hub): void {
           request.caller as PersonCaller,
           parseInput(Attach, request.query, 'the query').device,
         );
-        if (link.channels.size >= LIMITS.terminalViewers)
+        if (link.viewers >= LIMITS.terminalViewers)
           throw new Failure('too_many', 'Too many terminals of this device are on screen. Close some.');
       },
     },
@@ -36,7 +36,7 @@ export function serveTerminals(app: FastifyInstance, hub: Hub): void {
         'close',
         watchAccess(hub, request.caller as PersonCaller, () => socket.terminate()),
       );
-      link.channels.join(socket, JSON.stringify(attach));
+      link.join(socket, JSON.stringify(attach));
     },
   );
 }

@@ -1,9 +1,12 @@
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from 'kysely';
 import { digest, newToken } from '../../home/tokens.ts';
 import type { Run } from '../../protocol/link.ts';
+import { isPostgres, lockDevice } from '../db/locks.ts';
 import { prepared } from '../db/prepared.ts';
 import type { Db, Row, Tables } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
+import { heldLink } from '../devices/device-link.ts';
+import { nudge } from '../devices/holder.ts';
 import { keepTaskInStep } from '../tasks/turns.ts';
 import { briefOf } from './brief.ts';
 import { Intake } from './intake.ts';
@@ -94,10 +97,22 @@ const storeClaim = prepared((db, { id, epoch, status, tokenHash, unheard }: Clai
   db.updateTable('turns').set({ epoch, status, tokenHash, unheard }).where('id', '=', id),
 );
 
+const reserve = prepared((db, { id, device, epoch }: Pick<Row<'turns'>, 'id' | 'device' | 'epoch'>) =>
+  db
+    .updateTable('turns')
+    .set({ epoch })
+    .where('id', '=', id)
+    .where('device', '=', device)
+    .where('epoch', '=', 0)
+    .where('endedAt', 'is', null)
+    .returning('id'),
+);
+
 /** Fills a connected device's free slots from its queue, and gives the ids of those turns. */
 export async function claimQueued(tx: Tx, device: string, most = Infinity): Promise<string[]> {
   const link = tx.hub.links.get(device);
   const claims: string[] = [];
+  if (link) await lockDevice(tx.db, device);
   while (link?.slots && claims.length < most) {
     const { holds, draining } = link.state;
     // A device that is draining still takes jobs, for which its turns may be waiting.
@@ -109,7 +124,12 @@ export async function claimQueued(tx: Tx, device: string, most = Infinity): Prom
       depth: draining ? 1 : 0,
     });
     if (!turn) break;
-    await handOver(tx, turn, turn.epoch + 1);
+    const epoch = turn.epoch + 1;
+    // Another replica may have moved it to another device of its pool.
+    if (isPostgres(tx.db) && (await reserve(tx.db, { id: turn.id, device, epoch })).length === 0) continue;
+    // The holder of the link hands it over, since that is where its events will come in.
+    if (heldLink(tx.hub, device)) await handOver(tx, turn, epoch);
+    else nudge(tx, device);
     claims.push(turn.id);
   }
   return claims;
@@ -127,6 +147,8 @@ export async function handOver(tx: Tx, turn: Row<'turns'>, epoch: number): Promi
   const run: Run = { type: 'run', turn: turn.id, epoch, acked: turn.seq, token, ...brief };
   tx.after(() => {
     hub.links.get(turn.device)?.send(run);
+    // One that is behind the database has been overtaken by another replica's.
+    if (hub.intakes.get(turn.id)?.isBehind(turn.seq)) hub.intakes.get(turn.id)?.discard();
     const intake = hub.intakes.get(turn.id) ?? new Intake(hub, claim);
     hub.intakes.set(turn.id, intake);
     if (turn.stopAt) intake.stop();

@@ -9,6 +9,7 @@ import { recordOfTurn } from '../audit/record.ts';
 import { only, prepared } from '../db/prepared.ts';
 import type { Row } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
+import { nudge } from '../devices/holder.ts';
 import { both } from '../jobs/rights.ts';
 import { hasAgent } from '../people/access.ts';
 import type { Place } from '../rooms/conversations.ts';
@@ -133,7 +134,10 @@ export async function enqueue(
   if (task) askAboutRepositories(tx, devicesFor(agent));
   // All that could be claimed before has been, so this turn is the only one to look for.
   const claimed = await claimQueued(tx, device, 1);
-  if (agent.pool && claimed.length === 0) await spread(tx, device);
+  if (claimed.length > 0) return id;
+  if (agent.pool) await spread(tx, device);
+  // What this replica knows of another's devices may be a moment old.
+  for (const one of new Set([device, ...devicesFor(agent)])) nudge(tx, one);
   return id;
 }
 

@@ -53,11 +53,10 @@ export async function* followTurn(
   try {
     while (!signal.aborted) {
       woken = false;
-      const intake = hub.intakes.get(id);
-      const live =
-        intake && at.epoch <= intake.turn.epoch ? intake.after(at.epoch === intake.turn.epoch ? at.seq : 0) : undefined;
-      if (intake && live?.length) {
-        yield deliver(intake.turn.epoch, live);
+      const tail = hub.intakes.get(id) ?? hub.cluster?.tails.get(id);
+      const live = tail && at.epoch <= tail.epoch ? tail.after(at.epoch === tail.epoch ? at.seq : 0) : undefined;
+      if (tail && live?.length) {
+        yield deliver(tail.epoch, live);
         continue;
       }
       if (stale || !live || shown) {

@@ -1,9 +1,11 @@
 import { AttemptState } from '../../protocol/attempts.ts';
 import type { DeviceEnd, DeviceEvent, Numbered } from '../../protocol/events.ts';
 import { recordOfTurn } from '../audit/record.ts';
+import { lockDevice } from '../db/locks.ts';
 import { prepared } from '../db/prepared.ts';
 import type { Row } from '../db/tables.ts';
 import { storable, type Tx, transact } from '../db/transact.ts';
+import { heldLink } from '../devices/device-link.ts';
 import type { Hub } from '../hub.ts';
 import { closeItem, openItem } from '../inbox/items.ts';
 import { noteAttempt } from '../tasks/turns.ts';
@@ -15,16 +17,28 @@ const BATCHED = new Set<DeviceEvent['type']>(['start', 'text', 'step', 'notice']
 const BATCH_MS = 250;
 const BATCH_EVENTS = 500;
 /** A device escalates to killing the harness well within this. */
-const STOP_DEADLINE_MS = 8_000;
+export const STOP_DEADLINE_MS = 8_000;
+
+export interface LiveTail {
+  readonly epoch: number;
+  /** The events after `seq`, or undefined when some of them have to be read from the database. */
+  after(seq: number): Numbered[] | undefined;
+}
+
+export function intakesOf(hub: Hub, device: string): Intake[] {
+  return [...hub.intakes.values()].filter(({ turn }) => turn.device === device);
+}
 
 /**
  * Takes in the events of one claim. Text and steps reach viewers at once and the database in batches. An event that
  * changes the turn's state is committed before anyone sees it. The device is told only of what has been committed.
  */
-export class Intake {
+export class Intake implements LiveTail {
   /** Seen by viewers, but not yet committed. */
   private tail: Numbered[] = [];
   private committed: number;
+  /** The last event that the other replicas have been told. */
+  private told = 0;
   private startedAt: number | null;
   private queue = Promise.resolve();
   private closed = false;
@@ -39,7 +53,14 @@ export class Intake {
     this.startedAt = turn.startedAt;
   }
 
-  /** The events after `seq`, or undefined when some of them have to be read from the database. */
+  get epoch(): number {
+    return this.turn.epoch;
+  }
+
+  isBehind(seq: number): boolean {
+    return this.closed || this.committed < seq;
+  }
+
   after(seq: number): Numbered[] | undefined {
     return seq < this.committed ? undefined : this.tail.filter((numbered) => numbered.seq > seq);
   }
@@ -54,12 +75,25 @@ export class Intake {
         else if (this.tail.push(numbered) >= BATCH_EVENTS) await this.commit();
         else this.batchTimer ??= setTimeout(() => this.flush(), BATCH_MS);
       }
-      this.hub.bus.emit(`turn:${this.turn.id}`);
+      this.show();
     });
   }
 
+  private show(): void {
+    const { bus, cluster } = this.hub;
+    const { id: turn, epoch } = this.turn;
+    bus.emitHere(`turn:${turn}`);
+    if (!cluster || cluster.replicas < 2 || this.closed) return;
+    const events = this.tail.filter(({ seq }) => seq > this.told);
+    this.told = events.at(-1)?.seq ?? this.told;
+    cluster.tell({ type: 'tail', turn, epoch, committed: this.committed, events });
+  }
+
   flush(): Promise<void> {
-    return this.enqueue(() => this.commit());
+    return this.enqueue(async () => {
+      await this.commit();
+      if (this.hub.cluster) this.show();
+    });
   }
 
   /** Asks the device to stop the turn, and ends it here if the device cannot be heard from. */
@@ -85,7 +119,10 @@ export class Intake {
     this.closed = true;
     clearTimeout(this.batchTimer);
     clearTimeout(this.stopTimer);
-    if (this.hub.intakes.get(this.turn.id) === this) this.hub.intakes.delete(this.turn.id);
+    if (this.hub.intakes.get(this.turn.id) !== this) return;
+    this.hub.intakes.delete(this.turn.id);
+    this.hub.cluster?.tell({ type: 'untail', turn: this.turn.id });
+    this.hub.bus.emitHere(`turn:${this.turn.id}`);
   }
 
   private enqueue(work: () => Promise<void>): Promise<void> {
@@ -95,7 +132,7 @@ export class Intake {
         // Nothing of it was acknowledged, so the device sends it again on its next connection.
         this.hub.log.error({ err, turn: this.turn.id }, 'could not store events');
         this.discard();
-        this.hub.links.get(this.turn.device)?.drop();
+        heldLink(this.hub, this.turn.device)?.drop();
       });
     return this.queue;
   }
@@ -110,11 +147,16 @@ export class Intake {
     clearTimeout(this.batchTimer);
     this.batchTimer = undefined;
     if (!last && this.tail.length === 0) return;
-    await transact(this.hub, async (tx) => {
-      if (this.closed) return;
-      await this.store(tx, last ? [...this.tail, last] : this.tail);
-      if (last) await apply(tx, this.turn, last.event);
-    });
+    await transact(
+      this.hub,
+      async (tx) => {
+        if (this.closed) return;
+        if (last) await lockDevice(tx.db, this.turn.device);
+        await this.store(tx, last ? [...this.tail, last] : this.tail);
+        if (last) await apply(tx, this.turn, last.event);
+      },
+      'shared',
+    );
   }
 
   private async store(tx: Tx, batch: Numbered[]): Promise<void> {
@@ -127,7 +169,7 @@ export class Intake {
     tx.after(() => {
       this.committed = seq;
       this.tail = [];
-      this.hub.links.get(device)?.send({ type: 'ack', turn, epoch, seq });
+      heldLink(this.hub, device)?.send({ type: 'ack', turn, epoch, seq });
     });
   }
 }

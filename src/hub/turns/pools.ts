@@ -1,6 +1,7 @@
 import { devicesFor, placedOn } from '../agents/agents.ts';
 import type { Db, Row } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
+import { nudge } from '../devices/holder.ts';
 import type { Hub } from '../hub.ts';
 import { attemptOf } from '../tasks/turns.ts';
 import { claimQueued, isFirstInSeat } from './dispatch.ts';
@@ -8,6 +9,7 @@ import { claimQueued, isFirstInSeat } from './dispatch.ts';
 /** Fills a device's free slots, and gives the turns that are left to other devices of their pools. */
 export async function dispatch(tx: Tx, device: string): Promise<void> {
   await claimQueued(tx, device);
+  nudge(tx, device);
   await spread(tx, device);
 }
 

@@ -19,17 +19,21 @@ import { findTurn, grantsOf, replyTo, turnViews } from './turns.ts';
 
 export const turnRoutes = {
   'POST /ask': (context) =>
-    once(context, async (tx) => {
-      const { caller, body } = context;
-      const { db } = tx;
-      const place = await placeOf(db, caller, body);
-      const agent = await findAgent(db, place.workspace, body.agent);
-      const { position } = await postAsPerson(tx, caller, place, body);
-      return {
-        turn: await enqueue(tx, place, agent, { ...body, requester: caller.person, prompt: position }),
-        conversation: place.conversation,
-      };
-    }),
+    once(
+      context,
+      async (tx) => {
+        const { caller, body } = context;
+        const { db } = tx;
+        const place = await placeOf(db, caller, body);
+        const agent = await findAgent(db, place.workspace, body.agent);
+        const { position } = await postAsPerson(tx, caller, place, body);
+        return {
+          turn: await enqueue(tx, place, agent, { ...body, requester: caller.person, prompt: position }),
+          conversation: place.conversation,
+        };
+      },
+      { company: 'shared' },
+    ),
 
   async 'GET /turns/:id'({ hub, caller, id }) {
     const turn = await findTurn(hub.db, caller, id);

@@ -4,6 +4,8 @@ import type { Budget } from '../../protocol/usage.ts';
 import { only } from '../db/prepared.ts';
 import type { Row } from '../db/tables.ts';
 import { storable, type Tx, transact } from '../db/transact.ts';
+import { heldLink } from '../devices/device-link.ts';
+import { nudge } from '../devices/holder.ts';
 import type { Hub } from '../hub.ts';
 import { expireItems } from '../inbox/items.ts';
 import { mailReply } from '../peers/replies.ts';
@@ -100,9 +102,10 @@ async function close(tx: Tx, turn: Row<'turns'>, end: DeviceEnd): Promise<Row<'t
 
   tx.after(() => {
     hub.intakes.get(turn.id)?.discard();
-    hub.links.get(turn.device)?.send({ type: 'release', turn: turn.id });
+    heldLink(hub, turn.device)?.send({ type: 'release', turn: turn.id });
     hub.bus.emit(`device:${turn.device}`);
   });
+  nudge(tx, turn.device);
   announceTurn(tx, turn);
   return ended;
 }

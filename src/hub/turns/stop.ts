@@ -2,8 +2,9 @@ import { recordOfTurn } from '../audit/record.ts';
 import { only } from '../db/prepared.ts';
 import type { Row } from '../db/tables.ts';
 import { transact } from '../db/transact.ts';
+import { nudge } from '../devices/holder.ts';
 import type { Hub } from '../hub.ts';
-import { UNCONFIRMED_STOP } from './intake.ts';
+import { STOP_DEADLINE_MS, UNCONFIRMED_STOP } from './intake.ts';
 import { settle } from './settle.ts';
 import { turnById } from './turns.ts';
 
@@ -30,17 +31,20 @@ export async function stopEach(hub: Hub, turns: Pick<Row<'turns'>, 'id' | 'epoch
 /** The request is stored first, so it also reaches a device that reconnects, or a hub that restarts, in between. */
 async function stopOne(hub: Hub, id: string, by: string): Promise<void> {
   await transact(hub, async (tx) => {
-    const turn = await tx.db
-      .updateTable('turns')
-      .set({ stopAt: Date.now() })
-      .where('id', '=', id)
-      .where('endedAt', 'is', null)
-      .where('stopAt', 'is', null)
-      .returningAll()
-      .executeTakeFirst();
-    if (turn) await recordOfTurn(tx.db, turn, { action: 'stop', outcome: 'stopped', subject: 'The turn', by });
-    if (turn?.epoch === 0) await settle(tx, turn, { type: 'end', status: 'stopped' });
-    else if (turn && !hub.intakes.has(id)) await settle(tx, turn, UNCONFIRMED_STOP);
+    const turn = only(await turnById(tx.db, { id }));
+    if (turn.endedAt) return;
+    if (!turn.stopAt) {
+      turn.stopAt = Date.now();
+      await tx.db.updateTable('turns').set({ stopAt: turn.stopAt }).where('id', '=', id).execute();
+      await recordOfTurn(tx.db, turn, { action: 'stop', outcome: 'stopped', subject: 'The turn', by });
+    }
+    if (turn.epoch === 0) return settle(tx, turn, { type: 'end', status: 'stopped' });
+    if (hub.intakes.has(id)) return;
+    if (!hub.links.has(turn.device)) return settle(tx, turn, UNCONFIRMED_STOP);
+    nudge(tx, turn.device);
+    // The replica that holds the link keeps the deadline, unless it dies.
+    const giveUp = () => transact(hub, (later) => settle(later, turn, UNCONFIRMED_STOP)).catch(() => {});
+    tx.after(() => setTimeout(giveUp, 2 * STOP_DEADLINE_MS).unref());
   });
   await hub.intakes.get(id)?.stop();
 }

@@ -23,9 +23,10 @@ export async function countMetered(tx: Tx, turn: Row<'turns'>): Promise<void> {
 }
 
 /** The device and the gateway tell of the same calls, so the higher count holds. */
-async function withMetered({ hub, db }: Tx, turn: Row<'turns'>): Promise<Usage | undefined> {
+async function withMetered({ hub, db, otherwise }: Tx, turn: Row<'turns'>): Promise<Usage | undefined> {
   const reported = parsed<Usage>(turn.usage);
   const fresh = hub.meter.take(turn.id);
+  if (fresh) otherwise(() => hub.meter.add(turn.id, fresh));
   if (!fresh && !turn.metered) return reported;
   const metered = plus(parsed<Tokens>(turn.metered) ?? NO_TOKENS, fresh ?? NO_TOKENS);
   const usage = { ...larger(reported ?? NO_TOKENS, metered), costUsd: reported?.costUsd ?? null };

@@ -1,0 +1,217 @@
+import { messageOf } from '../../protocol/failure.ts';
+import type { Row } from '../db/tables.ts';
+import { heldLink, heldLinks } from '../devices/device-link.ts';
+import type { Hub } from '../hub.ts';
+import { intakesOf } from '../turns/intake.ts';
+import type { Message, Passing } from './messages.ts';
+import { Mirror } from './mirror.ts';
+import { reconcile, releaseOrphans } from './reconcile.ts';
+import { RemoteLink } from './remote-link.ts';
+import { RemoteViewers } from './remote-viewers.ts';
+import { Tail } from './tail.ts';
+import { Wire } from './wire.ts';
+
+const RETRY_MS = 250;
+
+/** This process as one of a hub's replicas. The tables are the truth; messages only say when to look at them. */
+export class Cluster {
+  /** It hears the others. While it does not, it holds no link. */
+  ready = false;
+  readonly tails = new Map<string, Tail>();
+  private wire?: Wire;
+  private alive = new Set<number>();
+  private readonly leaving = new Set<number>();
+  private readonly mirror: Mirror;
+  private readonly viewers = new RemoteViewers((message, to) => this.tell(message, to));
+  /** The devices that are being reconciled, and what is due for each once that is over. */
+  private readonly due = new Map<string, 'nothing' | 'turns' | 'agents'>();
+  private readonly underWay = new Set<Promise<void>>();
+  private timer?: NodeJS.Timeout;
+  private closed = false;
+
+  constructor(
+    private readonly hub: Hub,
+    private readonly url: string,
+  ) {
+    this.mirror = new Mirror(hub, (message, to) => this.tell(message, to));
+    hub.bus.forward = (channel, args) => this.tell({ type: 'bus', channel, args });
+  }
+
+  /** A new one with each connection. */
+  get id(): number {
+    return this.wire?.id ?? 0;
+  }
+
+  get replicas(): number {
+    return this.alive.size;
+  }
+
+  async join(): Promise<void> {
+    const again = this.wire !== undefined;
+    const wire: Wire = new Wire(this.url, this.hub.vault, {
+      heard: (message, from) => this.heard(message, from),
+      rollCall: (alive) => this.rollCall(alive),
+      lost: (cause) => this.lost(cause),
+    });
+    this.wire = wire;
+    await wire.open();
+    await this.readLinks().catch((error) => {
+      wire.fail(error);
+      throw error;
+    });
+    this.ready = !wire.ended;
+    this.start(releaseOrphans(this.hub));
+    if (!again) return;
+    this.hub.log.info('PostgreSQL is back');
+    this.doubt();
+  }
+
+  tell(message: Message, to?: number): void {
+    this.wire?.tell(message, to);
+  }
+
+  /** Says that a device's link has changed. */
+  share(row: Row<'devices'>): void {
+    this.apply(row);
+    this.tell({ type: 'link', row });
+  }
+
+  /** Has every replica read afresh all that a message could have told it. */
+  doubt(): void {
+    this.tell({ type: 'doubt' });
+    this.start(this.catchUp());
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    clearTimeout(this.timer);
+    await Promise.all(this.underWay);
+    this.tell({ type: 'bye' });
+    await this.wire?.close();
+  }
+
+  private heard(message: Message, from: number): void {
+    const { bus } = this.hub;
+    this.alive.add(from);
+    switch (message.type) {
+      case 'bus':
+        bus.emitHere(message.channel, ...message.args);
+        break;
+      case 'doubt':
+        this.start(this.catchUp());
+        break;
+      case 'bye':
+        this.leaving.add(from);
+        break;
+      case 'link':
+        this.apply(message.row);
+        break;
+      case 'nudge':
+        this.start(this.reconcile(message.device, message.agents));
+        break;
+      case 'tail': {
+        const known = this.tails.get(message.turn);
+        const tail = known?.epoch === message.epoch ? known : new Tail(message.epoch);
+        this.tails.set(message.turn, tail);
+        tail.add(message.committed, message.events);
+        bus.emitHere(`turn:${message.turn}`);
+        break;
+      }
+      case 'untail':
+        this.tails.delete(message.turn);
+        bus.emitHere(`turn:${message.turn}`);
+        break;
+      default:
+        this.pass(message, from);
+    }
+  }
+
+  /** What goes between a device and a caller on another replica. */
+  private pass(message: Passing, from: number): void {
+    const { device } = message;
+    const [link, held] = [this.hub.links.get(device), heldLink(this.hub, device)];
+    if (message.type === 'up') this.viewers.receive(held, message, from);
+    else if (message.type === 'frame') {
+      const { frame, ms = 0 } = message;
+      const error = { code: 'device_offline', message: 'The device has just lost its link. Try again.' };
+      if (frame.type !== 'relay') held?.send(frame);
+      else
+        void (held?.ask(frame.name, frame.input, ms) ?? Promise.resolve({ error })).then((answer) =>
+          this.tell({ type: 'relayed', device, answer: { ...answer, id: frame.id } }, from),
+        );
+    } else if (link instanceof RemoteLink) {
+      if (message.type === 'relayed') link.relayed(message.answer);
+      else if (message.type === 'down') link.receive(message);
+    }
+  }
+
+  private apply(row: Row<'devices'>): void {
+    const { replica } = row;
+    this.mirror.apply(row, replica === this.id ? 'here' : replica && this.alive.has(replica) ? replica : null);
+  }
+
+  private rollCall(alive: Set<number>): void {
+    const gone = [...this.alive].filter((id) => !alive.has(id));
+    this.alive = alive;
+    for (const id of gone) {
+      this.mirror.forget(id);
+      this.viewers.forget(id);
+      this.start(releaseOrphans(this.hub));
+      // It may have died between a commit and the telling of it.
+      if (!this.leaving.delete(id)) this.start(this.catchUp());
+    }
+  }
+
+  private lost(cause: unknown): void {
+    const { hub } = this;
+    if (this.ready) {
+      hub.log.error({ cause: messageOf(cause) }, 'lost PostgreSQL; retrying');
+      hub.bus.wakeAll();
+    }
+    this.ready = false;
+    this.alive.clear();
+    this.mirror.forget();
+    for (const link of heldLinks(hub)) link.drop();
+    if (!this.closed) this.timer = setTimeout(() => this.start(this.join().catch(() => {})), RETRY_MS);
+  }
+
+  private async readLinks(): Promise<void> {
+    const linked = this.hub.db.selectFrom('devices').selectAll().where('linkVersion', '>', 0);
+    for (const row of await linked.execute()) this.apply(row);
+  }
+
+  private async catchUp(): Promise<void> {
+    const { hub } = this;
+    await this.readLinks();
+    this.tails.clear();
+    hub.bus.wakeAll();
+    const busy = [...hub.intakes.values()].map(({ turn }) => turn.device);
+    for (const id of new Set([...busy, ...heldLinks(hub).map(({ device }) => device.id)]))
+      await this.reconcile(id, true);
+  }
+
+  /** One at a time for each device, however many ask. */
+  private async reconcile(id: string, agents?: boolean): Promise<void> {
+    const { hub, due } = this;
+    if (this.closed || (!heldLink(hub, id) && intakesOf(hub, id).length === 0)) return;
+    const running = due.has(id);
+    due.set(id, agents || due.get(id) === 'agents' ? 'agents' : 'turns');
+    if (running) return;
+    for (let what = due.get(id); what !== 'nothing'; what = due.get(id)) {
+      due.set(id, 'nothing');
+      await reconcile(hub, id, what === 'agents').catch((err) => {
+        // Its next connection makes good all that it has missed.
+        hub.log.error({ err, device: id }, 'could not catch a device up');
+        heldLink(hub, id)?.drop();
+      });
+    }
+    due.delete(id);
+  }
+
+  /** Work that fails leaves us behind, so we start again as after a lost connection. */
+  private start(work: Promise<void>): void {
+    const { wire } = this;
+    const tracked = work.catch((error) => wire?.fail(error)).finally(() => this.underWay.delete(tracked));
+    this.underWay.add(tracked);
+  }
+}

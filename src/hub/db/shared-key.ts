@@ -1,0 +1,61 @@
+import { randomBytes, scryptSync } from 'node:crypto';
+import pg from 'pg';
+import { digest } from '../../home/tokens.ts';
+import { Failure } from '../../protocol/failure.ts';
+import { KEY_BYTES, seal, unseal } from './cipher.ts';
+import { lock } from './locks.ts';
+import type { Db } from './tables.ts';
+
+const USE = ['hub key'];
+
+/** How a hub reaches PostgreSQL. */
+export interface Postgres {
+  url: string;
+  /** GANGWAY_HUB_KEY. */
+  passphrase?: string;
+}
+
+/**
+ * The key that all replicas seal with. The database holds it wrapped, under the passphrase or else its own password,
+ * neither of which is in a dump. With `copy`, this replica's own from an earlier start, it outlasts a change of those.
+ */
+export function sharedKey(db: Db, postgres: Postgres, copy: Buffer | undefined): Promise<Buffer> {
+  return db.transaction().execute(async (trx) => {
+    await lock(trx, 'writes');
+    const row = await trx.selectFrom('hubKeys').selectAll().executeTakeFirst();
+    if (!row) return storeKey(trx, postgres, randomBytes(KEY_BYTES));
+    for (const [index, phrase] of phrasesOf(postgres).entries()) {
+      const opened = unseal(scryptSync(phrase, row.salt, KEY_BYTES), row.wrapped, USE);
+      const key = opened && Buffer.from(opened, 'base64');
+      if (key) return index === 0 ? key : storeKey(trx, postgres, key);
+    }
+    // A replica that was started without the passphrase must not weaken the wrapping for all.
+    if (copy && fingerprintOf(copy) === row.fingerprint)
+      return row.salt.startsWith(kindOf(postgres)) ? storeKey(trx, postgres, copy) : copy;
+    throw new Failure(
+      'hub_key',
+      "The hub's key is wrapped under another GANGWAY_HUB_KEY, or an earlier password of the database. Set GANGWAY_HUB_KEY to that.",
+    );
+  });
+}
+
+export async function storeKey(db: Db, postgres: Postgres, key: Buffer): Promise<Buffer> {
+  const salt = `${kindOf(postgres)} ${randomBytes(16).toString('hex')}`;
+  const wrapped = seal(scryptSync(phrasesOf(postgres)[0] ?? '', salt, KEY_BYTES), key.toString('base64'), USE);
+  const row = { fingerprint: fingerprintOf(key), salt, wrapped };
+  await db
+    .insertInto('hubKeys')
+    .values({ id: 1, ...row })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+    .execute();
+  return key;
+}
+
+const fingerprintOf = (key: Buffer): string => digest(key.toString('base64'));
+const kindOf = ({ passphrase }: Postgres): string => (passphrase ? 'passphrase' : 'password');
+
+/** The best first. */
+function phrasesOf({ url, passphrase }: Postgres): string[] {
+  const { password } = new pg.Client({ connectionString: url });
+  return [...new Set([passphrase || [], password || [], ''].flat())];
+}
