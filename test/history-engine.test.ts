@@ -11,6 +11,7 @@ import { readPage } from '../src/history/page.ts';
 import { resumeCommand } from '../src/history/resume.ts';
 import { endOfLines, type Line, linesBefore, linesFrom } from '../src/history/stores/lines.ts';
 import { withLog } from '../src/history/stores/stores.ts';
+import { isLogSpent } from '../src/history/stores/write-ahead-log.ts';
 import { HistoryHarness, type HistoryItem, SessionPage } from '../src/protocol/history.ts';
 import { encodeTerm, GAP, termWriter } from '../src/protocol/search-match.ts';
 import { plainText, termsOf } from '../src/protocol/search-text.ts';
@@ -209,6 +210,25 @@ test("reads a crashed OpenCode's log without touching it or keeping it open", as
   expect(
     held.map((fd) => fs.readlinkSync(fd)).filter((path) => path.startsWith(home) || path.startsWith(cache)),
   ).toEqual([]);
+});
+
+test('passes over a log that OpenCode left behind only if the database holds all of it', async () => {
+  const { root, home, open } = scratch();
+  const { database, put } = seedOpencode(root);
+  onTestFinished(() => database.close());
+  const [live, left] = [root, home].map((top) => join(top, '.local/share/opencode/opencode.db')) as [string, string];
+  put('ses_a', 0, AT, user('Tide one'));
+  database.exec('pragma wal_checkpoint(passive)');
+  fs.cpSync(dirname(live), dirname(left), { recursive: true });
+  expect(isLogSpent(left)).toBe(true);
+  const history = await open();
+  expect(await found(history, 'tide')).toEqual(['Tide one']);
+
+  // As after a loss of power: the log has more than its index says.
+  put('ses_b', 0, AT + 1, user('Tide two'));
+  fs.copyFileSync(`${live}-wal`, `${left}-wal`);
+  await history.caughtUp();
+  expect(await found(history, 'tide')).toEqual(['Tide two', 'Tide one']);
 });
 
 test('shows the rest beside bad lines, links and pipes, and mends a damaged index that two have open', async () => {

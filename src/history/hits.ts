@@ -2,17 +2,18 @@ import type { HistoryHit } from '../protocol/history.ts';
 import { type Clause, snippetOf } from '../protocol/search-text.ts';
 import type { Match } from './index/queries.ts';
 import { wordsOf } from './stores/items.ts';
-import { withLog } from './stores/stores.ts';
+import { withEachLog } from './stores/stores.ts';
 
 const SNIPPET_CHARS = 200;
 
 /** Reads the matches' words from their stores. One that is no longer there, or cannot be read now, is left out. */
 export function hitsOf(matches: Match[], clauses: Clause[], mask: (text: string) => string): HistoryHit[] {
   const hits = new Map<Match, HistoryHit>();
-  for (const place of new Map(matches.map((match) => [match.session.key, match])).values()) {
+  for (const path of new Set(matches.map((match) => match.path))) {
+    const inFile = matches.filter((match) => match.path === path);
     try {
-      withLog(place, (log) => {
-        for (const match of matches.filter(({ session }) => session.key === place.session.key)) {
+      withEachLog([...new Map(inFile.map((match) => [match.id, match])).values()], (log, place) => {
+        for (const match of inFile.filter(({ id }) => id === place.id)) {
           const { session, position, at } = match;
           const [entry] = log.forth(position);
           const item = entry?.items.find(({ id }) => id === match.item);

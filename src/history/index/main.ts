@@ -1,18 +1,14 @@
 // The indexer's process. It takes an order on each line of its input, and ends with that input.
-import { constants, setPriority } from 'node:os';
 import { createInterface } from 'node:readline';
 import { writeIndex } from './database.ts';
 import { type Order, type Outcome, type Report, runPass } from './pass.ts';
+import { giveWay } from './priority.ts';
 
 const WAITING: Outcome = { more: true, wrote: true, paths: [], problems: {}, retry: false, watched: [] };
 
 const report = (what: Report) => process.stdout.write(`${JSON.stringify(what)}\n`);
 
-try {
-  setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
-} catch {
-  // It is lower already.
-}
+giveWay();
 
 createInterface({ input: process.stdin }).on('line', (line) => {
   const order: Order = JSON.parse(line);

@@ -3,6 +3,7 @@ import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import { Failure, messageOf } from '../../protocol/failure.ts';
 import { type Attached, attach } from '../attach.ts';
 import { notPlain, withFile } from './files.ts';
+import { isLogSpent } from './write-ahead-log.ts';
 
 const BUSY_MS = 50;
 const TRIES = 3;
@@ -23,12 +24,13 @@ export function withForeignDatabase<T>(path: string, use: (database: DatabaseSyn
   let cause = 'it keeps changing';
   for (let tries = 0; tries < TRIES; tries++) {
     const { stats, logged } = withFile(path, ({ stats, read }) => ({ stats, logged: read(FORMAT_BYTE, 1)[0] === 2 }));
-    const [log] = ['-wal', '-shm', '-journal'].map((suffix) => sizeOf(path + suffix));
-    // With nothing in the log, the file is all there is. It is read with no locks, and checked afterwards.
-    const atRest = logged && log === 0;
+    const [log, index] = ['-wal', '-shm', '-journal'].map((suffix) => sizeOf(path + suffix));
+    // With nothing new in the log, the file is all there is. It is read with no locks, and checked afterwards.
+    let atRest = logged && log === 0;
     const unchanged = () => !atRest || lstatSync(path).mtimeMs === stats.mtimeMs;
     let store: Attached | undefined;
     try {
+      atRest ||= logged && Boolean(index) && isLogSpent(path);
       store = attach(path, `mode=ro&${atRest ? 'immutable' : 'readonly_shm'}=1`, BUSY_MS);
       store.database.exec('begin');
       const result = use(store.database);

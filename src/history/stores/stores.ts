@@ -28,3 +28,13 @@ export function withLog<T>(place: Place, use: (log: Log) => T): T {
   if (harness !== 'opencode') return withJsonl(FORMATS[harness], place, use);
   return withForeignDatabase(path, (database) => use(opencodeLog(database, id)));
 }
+
+/** For sessions that lie in the same file, which is opened once. `use` may be called more than once for each. */
+export function withEachLog(places: Place[], use: (log: Log, place: Place) => void): void {
+  const [first] = places;
+  if (first?.harness === 'opencode') {
+    withForeignDatabase(first.path, (database) => {
+      for (const place of places) use(opencodeLog(database, place.id), place);
+    });
+  } else for (const place of places) withLog(place, (log) => use(log, place));
+}
