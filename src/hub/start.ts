@@ -12,6 +12,8 @@ import { createServer } from './http/server.ts';
 import type { Hub } from './hub.ts';
 import { Bus } from './live/bus.ts';
 import { Notifier } from './notifications/notifier.ts';
+import { drain, type Grace } from './operations/drain.ts';
+import { Traffic } from './operations/traffic.ts';
 import { loginUrlFor } from './people/credentials.ts';
 import { ensureOwner } from './people/owner.ts';
 import { Clock } from './schedules/clock.ts';
@@ -46,6 +48,8 @@ export interface RunningHub {
   loginUrl(): Promise<string>;
   /** Registers the device that runs in this process, or gives it a new token. */
   pairLocalDevice(label: string): Promise<HubAddress>;
+  /** Comes before `close`, which by itself cuts off whatever is in flight. */
+  drain(grace: Grace): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -72,7 +76,8 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
     pin,
   };
   const owner = await ensureOwner(db, home.ownerToken);
-  const app = await createServer(hub, webRoot, listener);
+  const traffic = new Traffic();
+  const app = await createServer(hub, webRoot, listener, traffic);
   app.decorate('listener', listener);
   try {
     if (postgres) hub.cluster = new (await import('./cluster/cluster.ts')).Cluster(hub, postgres.url);
@@ -95,6 +100,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
     pin,
     loginUrl: () => loginUrlFor(hub, owner),
     pairLocalDevice: async (label) => ({ url: listener.localUrl, token: await pairLocalDevice(db, owner, label) }),
+    drain: (grace) => drain({ hub, app, listener, traffic }, grace),
     async close() {
       clearInterval(sweeper);
       unwatchTasks();

@@ -9,6 +9,7 @@ import { claimHome } from '../claim-home.ts';
 import type { ProcessStatus } from '../control/messages.ts';
 import { whenNpmEnds } from '../npm-parent.ts';
 import { printError } from '../output.ts';
+import { graceOf } from './grace.ts';
 import { type Parts, type Plan, startParts, WEB_ROOT } from './parts.ts';
 import { handOn } from './successor.ts';
 
@@ -24,6 +25,8 @@ const KEPT_PORT = 'GANGWAY_KEPT_PORT';
 /** Less than a control request's first try, after which it is sent again. */
 const REFUSAL_MS = 700;
 const CLOSE_MS = 20_000;
+/** For a person who is waiting at a terminal. */
+const BRIEF_GRACE = { delayMs: 0, graceMs: 3_000 };
 /** A device is ready without its hub, but a script would rather find it linked. */
 const LINK_MS = 1_000;
 
@@ -35,6 +38,10 @@ export async function run(home: Home, plan: Plan): Promise<Ready> {
   let ending = false;
   /** A stop wins over a restart that is under way. */
   const stopped = new AbortController();
+
+  /** A second signal ends the draining. */
+  const hurry = new AbortController();
+  const fullGrace = roles.includes('hub') ? graceOf(process.env) : undefined;
 
   const release = await claimHome(home, roles, {
     status,
@@ -48,7 +55,8 @@ export async function run(home: Home, plan: Plan): Promise<Ready> {
   const { log, path } = openLog(home, roles.length > 1 ? 'gangway.log' : `${roles[0]}.log`);
   process.on('uncaughtExceptionMonitor', (err) => log.fatal({ err }, 'crashed'));
   const running = startParts(home, plan, log);
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => end(signal));
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'])
+    process.on(signal, () => (stopped.signal.aborted ? hurry.abort() : end(signal)));
   if (process.env.GANGWAY_SUPERVISED) process.on('disconnect', () => end('its parent ended'));
   else if (!daemon) whenNpmEnds('start', () => end('npm ended'));
 
@@ -114,15 +122,18 @@ export async function run(home: Home, plan: Plan): Promise<Ready> {
     if (!again) stopped.abort();
     if (ending) return;
     ending = true;
+    const grace = (cause === 'SIGTERM' && fullGrace) || BRIEF_GRACE;
+    const withinMs = CLOSE_MS + grace.delayMs + grace.graceMs;
     const deadline = setTimeout(
-      () => exitWith(`Gangway did not close within ${CLOSE_MS / 1000} s. See ${home.logs}.`),
-      CLOSE_MS,
+      () => exitWith(`Gangway did not close within ${withinMs / 1000} s. See ${home.logs}.`),
+      withinMs,
     );
     try {
       const { hub, device } = await running;
       const page = await dashboard?.catch(() => undefined);
       log.info({ cause }, 'stopping');
       await Promise.all([device?.close(), page?.close()]);
+      await hub?.drain({ ...grace, hurry: hurry.signal });
       await hub?.close();
       log.info('stopped');
       clearTimeout(deadline);

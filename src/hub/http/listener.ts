@@ -23,6 +23,7 @@ export class Listener {
   port = 0;
   loopback = true;
   discovery: Discovery | null = null;
+  private readonly servers: Server[] = [];
   private readonly endings: (() => void)[] = [];
 
   private constructor(
@@ -62,6 +63,7 @@ export class Listener {
     } catch (error) {
       throw cannotListen(error, host, port);
     }
+    this.servers.push(app.server);
     const bound = app.server.address() as AddressInfo;
     const name = (tls.kind === 'given' && this.certificate?.name) || reachableAt(host);
     this.url = publicUrl ?? originOf(this.certificate ? 'https' : 'http', name, bound.port);
@@ -72,6 +74,11 @@ export class Listener {
     if (this.certificate) this.endHandshakes(app.server);
     if (tls.kind === 'given') await this.followRenewals(app.server as TlsServer, tls);
     if (this.options.mdns && !this.loopback) this.discovery = this.discover(bound);
+  }
+
+  /** Idle connections are closed too; the others go on. */
+  stopAccepting(): void {
+    for (const server of this.servers) server.close();
   }
 
   close(): void {
@@ -88,6 +95,7 @@ export class Listener {
   private async openLoopback(app: FastifyInstance): Promise<string> {
     const server = createServer(app.routing).on('upgrade', (...args) => app.server.emit('upgrade', ...args));
     await once(server.listen(0, '127.0.0.1'), 'listening');
+    this.servers.push(server);
     this.endings.push(() => server.close().closeAllConnections());
     return originOf('http', '127.0.0.1', (server.address() as AddressInfo).port);
   }

@@ -11,6 +11,8 @@ import { serveLink } from '../devices/link-route.ts';
 import { serveGateway } from '../fuel/gateway.ts';
 import type { Hub } from '../hub.ts';
 import { serveLiveFeed } from '../live/feed.ts';
+import { serveHealth } from '../operations/health.ts';
+import type { Traffic } from '../operations/traffic.ts';
 import { serveTerminals } from '../terminals/socket.ts';
 import { serveApi } from './api.ts';
 import { checkAddress } from './check-address.ts';
@@ -18,9 +20,21 @@ import { sendError } from './errors.ts';
 import type { Listener } from './listener.ts';
 import { serveProbe } from './probe.ts';
 
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** Only for a route that takes no cookie, and tells a stranger nothing. */
+    anyHost?: boolean;
+  }
+}
+
 const HSTS_SECONDS = 180 * 24 * 60 * 60;
 
-export async function createServer(hub: Hub, webRoot: string, listener: Listener): Promise<FastifyInstance> {
+export async function createServer(
+  hub: Hub,
+  webRoot: string,
+  listener: Listener,
+  traffic: Traffic,
+): Promise<FastifyInstance> {
   // Zod does the parsing. Without these, Fastify would load its own two schema compilers.
   const unused = (): never => {
     throw new Error('Routes take their schemas from the API table.');
@@ -62,6 +76,8 @@ export async function createServer(hub: Hub, webRoot: string, listener: Listener
   app.decorateRequest('overTls', false);
   app.addHook('onRequest', async (request, reply) => {
     secure(request.raw, reply.raw, () => {});
+    traffic.add(request, reply.raw);
+    if (request.routeOptions.config.anyHost) return;
     const { overTls, trusted } = checkAddress(listener, request.raw);
     request.overTls = overTls;
     if (trusted) reply.raw.setHeader('strict-transport-security', `max-age=${HSTS_SECONDS}`);
@@ -72,6 +88,7 @@ export async function createServer(hub: Hub, webRoot: string, listener: Listener
   serveLink(app, hub);
   serveTerminals(app, hub);
   serveProbe(app, hub);
+  serveHealth(app, hub, traffic);
   await app.register((scope) => serveGateway(scope, hub));
 
   await app.register(files, { root: webRoot, serve: false, preCompressed: true });
