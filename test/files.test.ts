@@ -1,13 +1,11 @@
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyPatch } from 'diff';
-import { Kysely } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
-import { sqliteDialect } from '../src/hub/db/sqlite.ts';
-import type { Tables } from '../src/hub/db/tables.ts';
 import { FILE_LIMITS } from '../src/protocol/files.ts';
 import { LIMITS } from '../src/protocol/limits.ts';
 import { attempt, bash } from './kit/attempt.ts';
+import { databaseOf } from './kit/database.ts';
 import { putFile } from './kit/files.ts';
 import { startTestHub } from './kit/hub.ts';
 import { addPerson } from './kit/people.ts';
@@ -19,7 +17,7 @@ const refusal = (code: string, words = '') => ({ code, message: expect.stringCon
 
 async function start() {
   const hub = await startTestHub();
-  const db = new Kysely<Tables>({ dialect: sqliteDialect(hub.home.database) });
+  const db = databaseOf(hub);
   onTestFinished(() => db.destroy().then(hub.close));
   return { hub, db, bo: await addPerson(hub, 'bo') };
 }

@@ -1,10 +1,8 @@
 import { once } from 'node:events';
-import { Kysely, sql } from 'kysely';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { sqliteDialect } from '../src/hub/db/sqlite.ts';
-import type { Tables } from '../src/hub/db/tables.ts';
 import type { Attachment } from '../src/protocol/views.ts';
+import { contentsOf } from './kit/database.ts';
 import { startTestHub, type TestHub } from './kit/hub.ts';
 import { addPerson } from './kit/people.ts';
 import type { ApiClient } from './kit/stack-api.ts';
@@ -184,9 +182,5 @@ test('an edit wakes nobody, and a deletion stops the turn and leaves the words i
   await stopped;
   expect((await read()).map(({ deleted }) => deleted)).toEqual(Array(6).fill(true));
   expect(await endOf(asked.turns[0], ann)).toMatchObject({ status: 'done', reply: '' });
-  const db = new Kysely<Tables>({ dialect: sqliteDialect(hub.home.database) });
-  onTestFinished(() => db.destroy());
-  for (const { name } of await db.introspection.getTables()) {
-    expect(JSON.stringify((await sql`select * from ${sql.table(name)}`.execute(db)).rows), name).not.toContain('zebra');
-  }
+  for (const [name, rows] of Object.entries(await contentsOf(hub))) expect(rows, name).not.toContain('zebra');
 });

@@ -1,9 +1,7 @@
-import { Kysely } from 'kysely';
 import { pino } from 'pino';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { sqliteDialect } from '../src/hub/db/sqlite.ts';
-import type { Tables } from '../src/hub/db/tables.ts';
 import { startHub } from '../src/hub/start.ts';
+import { databaseOf } from './kit/database.ts';
 import { startTestHub, type TestHub } from './kit/hub.ts';
 import { addPerson } from './kit/people.ts';
 
@@ -116,7 +114,7 @@ test('only its maker makes it speak, and a run that may not start says why and l
   expect(await reason()).toContain('is used up');
   await hub.call('DELETE /budgets/:id', { id: budget.id });
 
-  const db = new Kysely<Tables>({ dialect: sqliteDialect(hub.home.database) });
+  const db = databaseOf(hub);
   onTestFinished(() => db.destroy());
   await db.updateTable('rooms').set({ kind: 'private' }).execute();
   const members = [ann, bo].map((person) => ({ room: room.id, member: person.id }));

@@ -1,13 +1,11 @@
 import fc from 'fast-check';
-import { Kysely } from 'kysely';
 import { pino } from 'pino';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { sqliteDialect } from '../src/hub/db/sqlite.ts';
-import type { Tables } from '../src/hub/db/tables.ts';
 import { Bus } from '../src/hub/live/bus.ts';
 import { Indexer } from '../src/hub/search/indexer.ts';
 import type { CallOptions } from '../src/protocol/client.ts';
 import { clausesOf, plainText, snippetOf } from '../src/protocol/search-text.ts';
+import { databaseOf } from './kit/database.ts';
 import { startTestHub, type TestHub } from './kit/hub.ts';
 import { addPerson } from './kit/people.ts';
 import { type ApiClient, apiClient } from './kit/stack-api.ts';
@@ -221,7 +219,7 @@ test('people, turns and summaries get only what their audience may read', async 
 
 test('indexes after a start and after a change, with nobody searching', async () => {
   const [{ id }] = (await hub.call('GET /me', {})).workspaces;
-  const [db, bus] = [new Kysely<Tables>({ dialect: sqliteDialect(hub.home.database) }), new Bus()];
+  const [db, bus] = [databaseOf(hub), new Bus()];
   const indexed = (count: number) =>
     vi.waitFor(
       async () => expect(await db.selectFrom('searchEntries').select('id').execute()).toHaveLength(count),

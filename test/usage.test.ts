@@ -1,9 +1,7 @@
-import { Kysely } from 'kysely';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { sqliteDialect } from '../src/hub/db/sqlite.ts';
-import type { Db } from '../src/hub/db/tables.ts';
 import { issue } from '../src/hub/people/credentials.ts';
 import type { Usage } from '../src/protocol/events.ts';
+import { databaseOf } from './kit/database.ts';
 import { startTestHub, type TestHub } from './kit/hub.ts';
 import { type ApiClient, apiClient } from './kit/stack-api.ts';
 import { ask } from './kit/turns.ts';
@@ -19,7 +17,7 @@ beforeEach(async () => {
   hub = await startTestHub();
   for (const name of ['ada', 'bob']) await hub.call('POST /agents', { body: { name } });
   device = await hub.connect(1);
-  const db: Db = new Kysely({ dialect: sqliteDialect(hub.home.database) });
+  const db = databaseOf(hub);
   const { id: workspace } = await db.selectFrom('workspaces').select('id').executeTakeFirstOrThrow();
   const createdAt = Date.now() + 1;
   await db.insertInto('people').values({ id: MIA, name: 'Mia', createdAt }).execute();

@@ -4,6 +4,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { verify } from '../src/hub/webhooks/signature.ts';
 import { mentionsIn } from '../src/protocol/mentions.ts';
 import type { KeyedWebhook } from '../src/protocol/webhooks.ts';
+import { contentsOf } from './kit/database.ts';
 import { startTestHub, type TestHub } from './kit/hub.ts';
 import { addPerson } from './kit/people.ts';
 
@@ -96,7 +97,9 @@ test('a wrong signature looks like an unknown id, and the secret is stored encry
   await hub.call('PATCH /webhooks/:id', { id, body: { paused: false } });
   expect(await send('a', asGitHub('a', secret))).toEqual(STARTED);
 
-  const stored = ['', '-wal'].map((suffix) => readFileSync(hub.home.database + suffix, 'latin1')).join('');
+  const stored = hub.databaseUrl
+    ? JSON.stringify(await contentsOf(hub))
+    : ['', '-wal'].map((suffix) => readFileSync(hub.home.database + suffix, 'latin1')).join('');
   expect(stored + JSON.stringify(await hub.call('GET /webhooks', {}))).not.toContain(secret.slice(6));
   await admin.call('DELETE /webhooks/:id', { id });
   expect(await send('b', asGitHub('b', secret))).toEqual(unknown);

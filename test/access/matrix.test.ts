@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { API, type Route } from '../../src/protocol/api.ts';
 import { API_ROOT, WORKSPACE_HEADER } from '../../src/protocol/client.ts';
 import { HUB_TOOLS } from '../../src/protocol/tools.ts';
+import { contentsOf } from '../kit/database.ts';
 import { type Case, casesFor, ROOM, type Who, WORKSPACE } from './cases.ts';
 import { ROOM_MARK, type Scene, setScene, WORKSPACE_MARK } from './scene.ts';
 
@@ -39,12 +39,8 @@ function leaked(text: string, who: Who): string[] {
   );
 }
 
-function contents(): string {
-  const db = new DatabaseSync(scene.hub.home.database, { readOnly: true });
-  const tables = db.prepare("select name from sqlite_master where type = 'table' and name not like 'search%'").all();
-  const rows = JSON.stringify(tables.map(({ name }) => db.prepare(`select * from "${name}"`).all()));
-  db.close();
-  return rows;
+async function contents(): Promise<string> {
+  return JSON.stringify(Object.entries(await contentsOf(scene.hub)).filter(([name]) => !name.startsWith('search')));
 }
 
 test('every route and every tool has a case', () => {
@@ -55,7 +51,7 @@ test('every route and every tool has a case', () => {
 });
 
 test('whoever may not make a call is refused, learns nothing and changes nothing', async () => {
-  const before = contents();
+  const before = await contents();
   const faults: string[] = [];
   for (const [route, sample] of cases) {
     for (const who of callers.filter((one) => !sample.may.includes(one))) {
@@ -67,7 +63,7 @@ test('whoever may not make a call is refused, learns nothing and changes nothing
     }
   }
   expect(faults).toEqual([]);
-  expect(contents() === before).toBe(true);
+  expect((await contents()) === before).toBe(true);
 });
 
 test('the live feed tells of a private room only to its members, and ends for one who is removed', async () => {

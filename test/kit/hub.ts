@@ -6,17 +6,21 @@ import { decodePairing } from '../../src/home/pairing-string.ts';
 import { homeAt } from '../../src/home/paths.ts';
 import { newToken } from '../../src/home/tokens.ts';
 import { startHub } from '../../src/hub/start.ts';
+import { borrowDatabase } from './database.ts';
 import { connectDevice } from './simulated-device.ts';
 import { type ApiClient, apiClient } from './stack-api.ts';
 
 export type TestHub = Awaited<ReturnType<typeof startTestHub>>;
 
-/** A real hub in this process, for devices that a test plays itself. */
+/** A real hub in this process, for devices that a test plays itself. In the `postgres` project it is on PostgreSQL. */
 export async function startTestHub({ databaseUrl }: { databaseUrl?: string } = {}) {
+  const borrowed = databaseUrl ? undefined : await borrowDatabase();
+  databaseUrl ??= borrowed?.url;
   const postgres = databaseUrl ? { url: databaseUrl } : undefined;
   const home = homeAt(mkdtempSync(join(tmpdir(), 'gangway-hub-')));
   const log = pino({ level: process.env.TEST_LOG ?? 'silent' });
-  const start = (port: number) => startHub({ home, port, postgres, webRoot: home.root, version: '0.0.0', notice: null, log });
+  const start = (port: number) =>
+    startHub({ home, port, postgres, webRoot: home.root, version: '0.0.0', notice: null, log });
   let running = await start(0);
   const { url } = running;
   const token = readFileSync(home.ownerToken, 'utf8');
@@ -27,6 +31,7 @@ export async function startTestHub({ databaseUrl }: { databaseUrl?: string } = {
     url,
     token,
     home,
+    databaseUrl,
     pairing,
     loginUrl: () => running.loginUrl(),
     connect: (slots = 4) => connectDevice(pairing, slots),
@@ -41,6 +46,7 @@ export async function startTestHub({ databaseUrl }: { databaseUrl?: string } = {
     },
     async close() {
       await running.close();
+      await borrowed?.drop();
       rmSync(home.root, { recursive: true, force: true });
     },
   };

@@ -1,6 +1,9 @@
 import type { Compilable, CompiledQuery } from 'kysely';
 import type { Db } from './tables.ts';
 
+/** In a query whose best plan depends on its values, this keeps PostgreSQL from settling on one. */
+export const PLAN_EACH_TIME = '/* plan each time */';
+
 class Slot {
   constructor(readonly name: string) {}
 }

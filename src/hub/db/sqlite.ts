@@ -8,9 +8,7 @@ type Value = string | number | null | Uint8Array;
 export function sqliteDialect(path: string): Dialect {
   const database = new DatabaseSync(path);
   // FULL, because a device lets go of a reply once the hub has acknowledged it.
-  database.exec(
-    'pragma busy_timeout = 5000; pragma journal_mode = wal; pragma synchronous = full; pragma secure_delete = on',
-  );
+  database.exec('pragma busy_timeout = 5000; pragma synchronous = full; pragma secure_delete = on');
   const statements = new Map<string, SqliteStatement>();
   return new SqliteDialect({
     database: {

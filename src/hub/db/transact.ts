@@ -19,8 +19,8 @@ export interface Tx {
  */
 export type Company = 'alone' | 'shared';
 
-/** PostgreSQL's codes for a deadlock, and for a key that another transaction has just taken. */
-const WORTH_REPEATING = ['40P01', '23505'];
+/** PostgreSQL's codes for a deadlock, a key that another transaction has just taken, and a table that has just gained a column. */
+const WORTH_REPEATING = ['40P01', '23505', '0A000'];
 const TRIES = 3;
 
 export async function transact<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company = 'alone'): Promise<T> {

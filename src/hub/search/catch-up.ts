@@ -1,18 +1,20 @@
 import { setImmediate as otherWork } from 'node:timers/promises';
 import { keyAt } from '../../protocol/search-merge.ts';
 import { termsOf } from '../../protocol/search-text.ts';
-import { lock } from '../db/locks.ts';
+import { isPostgres, lock } from '../db/locks.ts';
 import { prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { ITEMS, type Item } from './items.ts';
-import { type Indexed, placeLabel, writeIndex } from './sqlite-index.ts';
+import { postgresIndex } from './postgres-index.ts';
+import { sqliteIndex } from './sqlite-index.ts';
+import { type Indexed, placeLabel, type TextIndex } from './text-index.ts';
 
 const BATCH_ITEMS = 500;
-/** A batch holds the database, so a turn may have to wait for one. */
-const BATCH_MS = 8;
+
+export const indexOf = (db: Db): TextIndex => (isPostgres(db) ? postgresIndex : sqliteIndex);
 
 const queued = prepared((db, { limit }: { limit: number }) =>
-  db.selectFrom('searchQueue').selectAll().orderBy('seq').limit(limit),
+  db.selectFrom('searchQueue').select(['seq', 'source', 'id']).orderBy('seq').limit(limit),
 );
 
 const dropEntry = prepared((db, { id }: { id: string }) =>
@@ -45,12 +47,13 @@ export async function catchUp(db: Db, mayGoOn: () => boolean): Promise<boolean> 
 
 async function indexBatch(db: Db): Promise<void> {
   await lock(db, 'index');
-  const deadline = performance.now() + BATCH_MS;
+  const index = indexOf(db);
+  const deadline = performance.now() + index.batchMs;
   const [removed, added, seen] = [[] as number[], [] as Indexed[], new Set<string>()];
-  let done = 0;
+  const done: number[] = [];
   for (const { seq, source, id } of await queued(db, { limit: BATCH_ITEMS })) {
-    if (done > 0 && performance.now() > deadline) break;
-    done = seq;
+    if (done.length > 0 && performance.now() > deadline) break;
+    done.push(seq);
     if (seen.has(id)) continue;
     seen.add(id);
     removed.push(...(await dropEntry(db, { id })).map(({ key }) => key));
@@ -61,8 +64,10 @@ async function indexBatch(db: Db): Promise<void> {
     const terms = [...termsOf(item.titleCounts ? item.title : ''), ...termsOf(item.text)];
     added.push({ key, terms, labels: labelsOf(item) });
   }
-  await writeIndex(db, removed, added);
-  await db.deleteFrom('searchQueue').where('seq', '<=', done).execute();
+  if (done.length === 0) return;
+  await index.write(db, removed, added);
+  // Not all up to the last: on PostgreSQL an earlier row may have been committed since.
+  await db.deleteFrom('searchQueue').where('seq', 'in', done).execute();
 }
 
 async function freeKey(db: Db, time: number): Promise<number> {

@@ -7,9 +7,8 @@ import { findAgent } from '../agents/agents.ts';
 import type { Db } from '../db/tables.ts';
 import { mayRead, type Reader } from '../people/access.ts';
 import { roomName } from '../rooms/rooms.ts';
-import { catchUp } from './catch-up.ts';
+import { catchUp, indexOf } from './catch-up.ts';
 import { ITEMS } from './items.ts';
-import { lookUp } from './sqlite-index.ts';
 
 const CATCH_UP_MS = 1_000;
 const MAX_CLAUSES = 32;
@@ -54,7 +53,7 @@ export async function search(
   const agent = request.agent && (await findAgent(db, workspace, request.agent)).id;
   if (clauses.length === 0) return { results: [], next: null };
 
-  const entries = await lookUp(db, {
+  const entries = await indexOf(db).lookUp(db, {
     clauses,
     labels: [kind, agent].flatMap((label) => label || []),
     workspace,

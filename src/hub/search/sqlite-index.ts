@@ -1,36 +1,11 @@
 import { sql } from 'kysely';
-import { alternativesOf, encodeTerm, GAP, matchOf } from '../../protocol/search-match.ts';
-import type { Clause } from '../../protocol/search-text.ts';
+import { alternativesOf, GAP, matchOf } from '../../protocol/search-match.ts';
 import type { Db, Row } from '../db/tables.ts';
+import { type Indexed, type Lookup, label, labelsFor, type TextIndex, textOf } from './text-index.ts';
 
-/** A character for private use, which no term of a text has. */
-const LABEL = '\ue000';
-/** Each label in a query costs a look into every segment of the index. */
-const MAX_LABELS = 48;
+export const sqliteIndex: TextIndex = { batchMs: 8, write, lookUp };
 
-/** `labels` are what it can be filtered by. */
-export interface Indexed {
-  key: number;
-  terms: string[][];
-  labels: string[];
-}
-
-export interface Lookup {
-  clauses: Clause[];
-  /** An entry has all of these, and one of `places`: its room, or the workspace if it lies in no room. */
-  labels: string[];
-  workspace: string;
-  places: string[];
-  /** Keys: from the first, and below the second. */
-  from: number;
-  below: number;
-  limit: number;
-}
-
-const label = (name: string) => LABEL + encodeTerm(name);
-export const placeLabel = (id: string) => `in${id}`;
-
-export async function writeIndex(db: Db, removed: number[], added: Indexed[]): Promise<void> {
+async function write(db: Db, removed: number[], added: Indexed[]): Promise<void> {
   if (removed.length > 0) {
     const keys = JSON.stringify(removed);
     await sql`delete from "searchIndex" where rowid in (select value from json_each(${keys}))`.execute(db);
@@ -38,20 +13,14 @@ export async function writeIndex(db: Db, removed: number[], added: Indexed[]): P
   // One statement, with rising keys: otherwise FTS5 writes a segment for each row.
   const rows = added
     .toSorted((a, b) => a.key - b.key)
-    .map(({ key, terms, labels }) => {
-      const runs = new Set(terms.map((run) => run.map(encodeTerm).join(' ')));
-      return [key, [...runs, labels.map(label).join(' ')].join(` ${GAP} `)];
-    });
+    .map(({ key, terms, labels }) => [key, `${textOf(terms)} ${GAP} ${labels.map(label).join(' ')}`]);
   await sql`insert into "searchIndex" (rowid, terms)
     select value ->> 0, value ->> 1 from json_each(${JSON.stringify(rows)})`.execute(db);
 }
 
-/** The entries that match, newest first. */
-export async function lookUp(db: Db, lookup: Lookup): Promise<Row<'searchEntries'>[]> {
-  const { clauses, labels, workspace, places, from, below, limit } = lookup;
-  const required = labels.map((name) => [`"${label(name)}"`]);
-  const within = places.length <= MAX_LABELS ? places.map(placeLabel) : [workspace];
-  required.push(within.map((name) => `"${label(name)}"`));
+async function lookUp(db: Db, lookup: Lookup): Promise<Row<'searchEntries'>[]> {
+  const { clauses, workspace, places, from, below, limit } = lookup;
+  const required = labelsFor(lookup).map((anyOf) => anyOf.map((term) => `"${term}"`));
   for (const clause of clauses) required.unshift(await alternativesOf(clause, (term) => termFrom(db, term)));
   const match = matchOf(required);
   if (!match) return [];
