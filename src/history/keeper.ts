@@ -3,6 +3,7 @@ import type { Indexing } from '../protocol/history.ts';
 import type { HistoryOptions } from './history.ts';
 import type { Outcome } from './index/pass.ts';
 import { type Indexer, startIndexer } from './indexer.ts';
+import { releaseMemory } from './release-memory.ts';
 import type { Stores } from './stores/stores.ts';
 import { watchFolders } from './watch.ts';
 
@@ -102,6 +103,8 @@ export class Keeper {
       if (this.indexing) {
         // After a backlog its memory is worth having back at once.
         if (!this.#everything) await this.#dismiss();
+        // Those who watch the progress keep this process busy too. A command ends soon anyway.
+        if (this.#watches && this.indexing?.totalBytes) await releaseMemory();
         this.#show(null);
       }
       for (const { resolve } of waiting) resolve();
