@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { FILE_LIMITS } from '../src/protocol/files.ts';
 import { LIMITS } from '../src/protocol/limits.ts';
 import { attempt, bash } from './kit/attempt.ts';
-import { databaseOf } from './kit/database.ts';
+import { databaseOf, projectServer } from './kit/database.ts';
 import { putFile } from './kit/files.ts';
 import { startTestHub } from './kit/hub.ts';
 import { addPerson } from './kit/people.ts';
@@ -123,54 +123,60 @@ test('an agent reads a long file in pages, a repeated upload makes one version, 
   expect(applyPatch(numbers('old'), patch)).toBe(numbers('new'));
 });
 
-test('Claude Code is told ABOUT.md, its edits and the decisions, and uploads only what is its own to share', async () => {
-  const stack = await startStack();
-  onTestFinished(stack.close);
-  const [folder, outside] = [stack.folder(), stack.folder()];
-  const cli = async (line: string, stdin?: string) => (await stack.cli(line.split(' '), { stdin })).stdout;
-  const tool = (name: string, input: object) => ({ tool: `mcp__gangway__${name}`, input: { ...input } });
-  const upload = (from: string) => tool('upload_file', { from, path: `out/${from}`, base: 0 });
-  const told = () => stack.model.requests.at(-1)?.prompt;
-  await cli('secret set DEPLOY_KEY', 'k3y-of-the-deploy-0123\n');
-  await Promise.all([
-    cli(`agent add dev --mode coding --cwd ${folder}`),
-    cli('agent add guide'),
-    cli('file put - ABOUT.md', '\ufeffWe ship\r\non Fridays.\r\n'),
-  ]);
-  writeFileSync(join(outside, 'diary'), 'private');
-  symlinkSync(join(outside, 'diary'), join(folder, 'link'));
-  writeFileSync(join(folder, 'keys.txt'), 'KEY=k3y-of-the-deploy-0123');
+/** This starts the built hub on SQLite, so the `postgres` project would only repeat it. */
+const mainOnly = test.skipIf(projectServer());
 
-  const { results, conversation } = await attempt(stack, 'dev', [
-    bash("printf 'a\\0\\377' > made.bin"),
-    ...['made.bin', 'link', 'keys.txt'].map(upload),
-    tool('write_file', { path: 'ABOUT.md', text: 'Mine.', base: 0 }),
-    tool('list_files', {}),
-  ]);
-  expect(stack.model.requests.at(-1)?.system).toContain('You work in a sandbox');
-  expect(told()).toContain('ABOUT.md: "We ship\\non Fridays.\\n"');
-  expect(results.slice(1).map(({ text }) => text)).toEqual(
-    ['"version":1', "outside the agent's folder", 'holds a secret', 'as version 1', 'out/made.bin'].map((words) =>
-      expect.stringContaining(words),
-    ),
-  );
-  await cli(`file get out/made.bin -o ${outside}/got`);
-  expect([...readFileSync(join(outside, 'got'))]).toEqual([97, 0, 255]);
+mainOnly(
+  'Claude Code is told ABOUT.md, its edits and the decisions, and uploads only what is its own to share',
+  async () => {
+    const stack = await startStack();
+    onTestFinished(stack.close);
+    const [folder, outside] = [stack.folder(), stack.folder()];
+    const cli = async (line: string, stdin?: string) => (await stack.cli(line.split(' '), { stdin })).stdout;
+    const tool = (name: string, input: object) => ({ tool: `mcp__gangway__${name}`, input: { ...input } });
+    const upload = (from: string) => tool('upload_file', { from, path: `out/${from}`, base: 0 });
+    const told = () => stack.model.requests.at(-1)?.prompt;
+    await cli('secret set DEPLOY_KEY', 'k3y-of-the-deploy-0123\n');
+    await Promise.all([
+      cli(`agent add dev --mode coding --cwd ${folder}`),
+      cli('agent add guide'),
+      cli('file put - ABOUT.md', '\ufeffWe ship\r\non Fridays.\r\n'),
+    ]);
+    writeFileSync(join(outside, 'diary'), 'private');
+    symlinkSync(join(outside, 'diary'), join(folder, 'link'));
+    writeFileSync(join(folder, 'keys.txt'), 'KEY=k3y-of-the-deploy-0123');
 
-  await cli('file put - ABOUT.md --base 1', 'We ship\non Fridays.\n');
-  await attempt(stack, 'dev', [{ text: 'Fine.' }], { conversation });
-  expect(told()).not.toContain('ABOUT.md');
-  await Promise.all([
-    cli('file put - ABOUT.md --base 2', 'We ship\non Mondays.\n'),
-    cli('decision add Use-pnpm --agent dev'),
-  ]);
-  await attempt(stack, 'dev', [{ text: 'Fine.' }], { conversation });
-  expect(told()).toMatch(/on Mondays.*Use-pnpm/s);
+    const { results, conversation } = await attempt(stack, 'dev', [
+      bash("printf 'a\\0\\377' > made.bin"),
+      ...['made.bin', 'link', 'keys.txt'].map(upload),
+      tool('write_file', { path: 'ABOUT.md', text: 'Mine.', base: 0 }),
+      tool('list_files', {}),
+    ]);
+    expect(stack.model.requests.at(-1)?.system).toContain('You work in a sandbox');
+    expect(told()).toContain('ABOUT.md: "We ship\\non Fridays.\\n"');
+    expect(results.slice(1).map(({ text }) => text)).toEqual(
+      ['"version":1', "outside the agent's folder", 'holds a secret', 'as version 1', 'out/made.bin'].map((words) =>
+        expect.stringContaining(words),
+      ),
+    );
+    await cli(`file get out/made.bin -o ${outside}/got`);
+    expect([...readFileSync(join(outside, 'got'))]).toEqual([97, 0, 255]);
 
-  expect((await attempt(stack, 'guide', [upload(join(outside, 'diary'))])).output).toContain(
-    'no folder to upload from',
-  );
-  const [diff, list] = await Promise.all([cli('file diff ABOUT.md'), cli('file list')]);
-  expect(diff).toContain('@@ -1,2 +1,2 @@\n We ship\n-on Fridays.\n+on Mondays.\n');
-  expect(list).toMatch(/^PATH.*\nABOUT.md +3 .*\nout\/made.bin +1 .*@dev for .*\n$/);
-});
+    await cli('file put - ABOUT.md --base 1', 'We ship\non Fridays.\n');
+    await attempt(stack, 'dev', [{ text: 'Fine.' }], { conversation });
+    expect(told()).not.toContain('ABOUT.md');
+    await Promise.all([
+      cli('file put - ABOUT.md --base 2', 'We ship\non Mondays.\n'),
+      cli('decision add Use-pnpm --agent dev'),
+    ]);
+    await attempt(stack, 'dev', [{ text: 'Fine.' }], { conversation });
+    expect(told()).toMatch(/on Mondays.*Use-pnpm/s);
+
+    expect((await attempt(stack, 'guide', [upload(join(outside, 'diary'))])).output).toContain(
+      'no folder to upload from',
+    );
+    const [diff, list] = await Promise.all([cli('file diff ABOUT.md'), cli('file list')]);
+    expect(diff).toContain('@@ -1,2 +1,2 @@\n We ship\n-on Fridays.\n+on Mondays.\n');
+    expect(list).toMatch(/^PATH.*\nABOUT.md +3 .*\nout\/made.bin +1 .*@dev for .*\n$/);
+  },
+);

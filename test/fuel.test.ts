@@ -10,6 +10,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Endpoint } from '../src/device/warm/endpoint.ts';
 import { hideKey, spellingsOf } from '../src/hub/fuel/hide-key.ts';
 import { MODEL_CALL_BYTES } from '../src/protocol/gateway.ts';
+import { contentsOf, projectServer } from './kit/database.ts';
 import { startTestHub } from './kit/hub.ts';
 import { heldText } from './kit/model.ts';
 import { issueCertificate } from './kit/network-hub.ts';
@@ -215,15 +216,22 @@ test('a key is stored for a safe URL only, is audited, and is of no use without 
   const { entries } = await hub.call('GET /audit', { query: { action: 'fuel' } });
   expect(entries.map(({ outcome }) => outcome)).toEqual(['removed', 'added', 'added']);
 
-  expect(statSync(hub.home.fuelKey).mode & 0o777).toBe(0o600);
-  rmSync(hub.home.fuelKey);
+  expect(JSON.stringify(await contentsOf(hub))).not.toContain(KEY);
+  const file = hub.databaseUrl ? hub.home.sharedKey : hub.home.fuelKey;
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  rmSync(file);
   await hub.restart();
+  // PostgreSQL has the hub's key too, wrapped under its password.
+  if (hub.databaseUrl) return expect((await hub.call('GET /fuel', {})).keys).toMatchObject([{ problem: null }]);
   const problem = expect.stringContaining('cannot decrypt');
   expect((await hub.call('GET /fuel', {})).keys).toMatchObject([{ provider: 'anthropic', hint: 'ghij', problem }]);
   expect(await call()).toMatchObject({ status: 401, body: problem });
 });
 
-test('a turn on hub fuel goes on when the hub is killed in the middle of a reply', async () => {
+/** These start the built hub on SQLite, so the `postgres` project would only repeat them. */
+const mainOnly = test.skipIf(projectServer());
+
+mainOnly('a turn on hub fuel goes on when the hub is killed in the middle of a reply', async () => {
   const pair = await startPair({ config: { fuel: 'hub', lanes: { 'claude-code': { online: true } } } });
   onTestFinished(() => pair.close());
   await pair.call('PUT /fuel/:id', { id: 'anthropic', body: { key: KEY, url: pair.model.url } });
@@ -241,7 +249,7 @@ test('a turn on hub fuel goes on when the hub is killed in the middle of a reply
   });
 });
 
-test.each([
+mainOnly.each([
   { subject: claudeCode, provider: 'anthropic' },
   { subject: codex, provider: 'openai' },
   { subject: opencode, provider: 'anthropic' },

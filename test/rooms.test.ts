@@ -182,5 +182,7 @@ test('an edit wakes nobody, and a deletion stops the turn and leaves the words i
   await stopped;
   expect((await read()).map(({ deleted }) => deleted)).toEqual(Array(6).fill(true));
   expect(await endOf(asked.turns[0], ann)).toMatchObject({ status: 'done', reply: '' });
+  // A search first brings the index up to date.
+  expect((await ann.call('GET /search', { query: { q: 'zebra' } })).results).toEqual([]);
   for (const [name, rows] of Object.entries(await contentsOf(hub))) expect(rows, name).not.toContain('zebra');
 });

@@ -6,6 +6,7 @@ import { Indexer } from '../src/hub/search/indexer.ts';
 import type { CallOptions } from '../src/protocol/client.ts';
 import { clausesOf, plainText, snippetOf } from '../src/protocol/search-text.ts';
 import { databaseOf } from './kit/database.ts';
+import { putFile } from './kit/files.ts';
 import { startTestHub, type TestHub } from './kit/hub.ts';
 import { addPerson } from './kit/people.ts';
 import { type ApiClient, apiClient } from './kit/stack-api.ts';
@@ -97,6 +98,15 @@ test('finds text as it is typed, and marks what matched', async () => {
   expect(await texts('manif*')).toHaveLength(1);
   await post(`A${'\u0323\u0301'.repeat(50_000)} piled`);
   expect(await texts('piled')).toHaveLength(1);
+});
+
+test('finds phrases to the end of a file of a million characters, however many different words it has', async () => {
+  const unlike = Array.from({ length: 110_000 }, (_, index) => `жзи${index.toString(36).padStart(4, '0')}`).join(' ');
+  for (const [path, filler] of Object.entries({ 'alike.txt': 'red fox '.repeat(124_000), 'unlike.txt': unlike }))
+    await putFile(hub, path, 0, `${filler} the last red heron`);
+  await expect.poll(async () => (await page('heron')).indexing).toBe(false);
+  const expected = { '"last red heron"': 2, '"heron red"': 0, 'her*': 2, her: 0, 'fox heron': 1, 'жзи0zz1 heron': 1 };
+  for (const [q, count] of Object.entries(expected)) expect((await page(q)).results, q).toHaveLength(count);
 });
 
 test('no query is a syntax error, and any text finds itself', async () => {

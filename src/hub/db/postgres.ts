@@ -1,6 +1,15 @@
-import { type Dialect, PostgresDialect, type PostgresPoolClient } from 'kysely';
+import {
+  type BinaryOperationNode,
+  type Dialect,
+  OperatorNode,
+  PostgresDialect,
+  type PostgresPoolClient,
+  PostgresQueryCompiler,
+  PrimitiveValueListNode,
+  ValueListNode,
+} from 'kysely';
 import pg from 'pg';
-import { codeOf } from '../../protocol/failure.ts';
+import { codeOf, Failure } from '../../protocol/failure.ts';
 import { PLAN_EACH_TIME } from './prepared.ts';
 import { storable } from './transact.ts';
 
@@ -12,6 +21,9 @@ const IDLE_IN_TRANSACTION_MS = 15_000;
 
 const OUTDATED_STATEMENT = '0A000';
 const TRANSACTION_ABORTED = '25P02';
+const TOO_LONG_TO_INDEX = '54000';
+/** Each length of a list makes another statement, and they would crowd out the ones that come again. */
+const LONG_LIST = / in \(\$\d+, \$\d+, \$/;
 
 const NUMBERS: number[] = [pg.types.builtins.INT8, pg.types.builtins.NUMERIC];
 
@@ -27,6 +39,16 @@ export function settingsFor(url: string): pg.ClientConfig {
   };
 }
 
+/** SQLite takes `in ()`, which to PostgreSQL is a syntax error. */
+class Compiler extends PostgresQueryCompiler {
+  protected override visitBinaryOperation(node: BinaryOperationNode): void {
+    const { operator, rightOperand: list } = node;
+    const empty = (PrimitiveValueListNode.is(list) || ValueListNode.is(list)) && list.values.length === 0;
+    if (empty && OperatorNode.is(operator)) this.append(String(operator.operator === 'not in'));
+    else super.visitBinaryOperation(node);
+  }
+}
+
 export function postgresDialect(url: string): Dialect {
   const pool = new pg.Pool({ ...settingsFor(url), max: CONNECTIONS });
   // A lost connection fails its next query, which is where it is dealt with.
@@ -34,7 +56,7 @@ export function postgresDialect(url: string): Dialect {
   let [names, named] = [new Map<string, string>(), 0];
   /** A named statement is parsed and planned once for each connection. */
   function nameOf(text: string): string | undefined {
-    if (!names.has(text) && names.size < MAX_STATEMENTS && !text.includes(PLAN_EACH_TIME))
+    if (!names.has(text) && names.size < MAX_STATEMENTS && !text.includes(PLAN_EACH_TIME) && !LONG_LIST.test(text))
       names.set(text, `s${named++}`);
     return names.get(text);
   }
@@ -44,6 +66,11 @@ export function postgresDialect(url: string): Dialect {
     try {
       return await client.query({ name: nameOf(text), text, values });
     } catch (error) {
+      if (codeOf(error) === TOO_LONG_TO_INDEX)
+        throw new Failure(
+          'too_large',
+          'A name or an address is over the 2,700 bytes that PostgreSQL can index. Shorten it.',
+        );
       if (codeOf(error) !== OUTDATED_STATEMENT) throw error;
       // A newer replica has added a column, so any `select *` may be outdated, on every connection.
       if (names === known) names = new Map();
@@ -58,5 +85,6 @@ export function postgresDialect(url: string): Dialect {
     const query = (text: string, values: unknown[]) => run(client, text, values);
     return { query, release: () => client.release() } as unknown as PostgresPoolClient;
   }
-  return new PostgresDialect({ pool: { connect, end: () => pool.end() } });
+  const dialect = new PostgresDialect({ pool: { connect, end: () => pool.end() } });
+  return Object.assign(dialect, { createQueryCompiler: () => new Compiler() });
 }

@@ -93,6 +93,7 @@ export async function readItems(db: Db, caller: PersonCaller, id?: string): Prom
     .where((eb) => eb.or([mayRead(caller, 'turns.room'), eb('devices.owner', '=', caller.person)]))
     .where((eb) => (id ? eb('inbox.id', '=', id) : eb('inbox.closedAt', 'is', null).and('inbox.state', '=', 'open')))
     .orderBy('inbox.createdAt')
+    .orderBy('inbox.id')
     .execute();
   return rows.flatMap((row) => {
     const request = JSON.parse(row.request) as InboxRequest;

@@ -113,6 +113,7 @@ export async function cancelJob(hub: Hub, { conversation }: Job, by: string): Pr
     .innerJoin('turns', 'turns.id', 'messages.turn')
     .select(['turns.id', 'turns.epoch'])
     .where('messages.conversation', '=', conversation)
+    .orderBy('messages.position')
     .execute();
   await stopEach(hub, turns, by);
 }

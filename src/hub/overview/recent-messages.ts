@@ -29,6 +29,7 @@ export async function recentMessages(db: Db, reader: Reader, workspace: string):
     .select(sql<string>`coalesce(people.name, agents.name)`.as('name'))
     .select(sql<string>`substr(m.text, 1, ${sql.lit(EXCERPT_CHARS + 1)})`.as('text'))
     .orderBy('c.updatedAt', 'desc')
+    .orderBy('c.id', 'desc')
     .execute();
   return rows.map(({ person, agent, name, text, ...row }) => ({
     ...row,

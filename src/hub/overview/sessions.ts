@@ -39,11 +39,13 @@ async function sessionsOn(db: Db, caller: PersonCaller, device: string, filter: 
     .orderBy('createdAt', 'desc')
     .limit(TURNS_AT_ONCE);
   if (q) {
-    const pattern = `%${storable(q).replace(/[!%_]/g, '!$&')}%`;
+    // Both databases fold only ASCII in a column.
+    const folded = storable(q).replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+    const pattern = `%${folded.replace(/[!%_]/g, '!$&')}%`;
     const titled = db
       .selectFrom('conversations')
       .select('id')
-      .where(sql<boolean>`lower(title) like lower(${pattern}) escape '!'`);
+      .where(sql<boolean>`lower(title) like ${pattern} escape '!'`);
     turns = turns.where('conversation', 'in', titled);
   }
 
@@ -67,6 +69,7 @@ async function sessionsOn(db: Db, caller: PersonCaller, device: string, filter: 
           .as('active'),
       )
       .orderBy('t.createdAt', 'desc')
+      .orderBy('t.conversation', 'desc')
       .execute();
     for (const row of rows) {
       if (!sessions.has(row.conversation)) sessions.set(row.conversation, { ...row, active: Boolean(row.active) });

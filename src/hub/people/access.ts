@@ -72,7 +72,8 @@ const memberships = prepared((db, { person }: { person: string }) =>
     .innerJoin('workspaces', 'workspaces.id', 'members.workspace')
     .select(['workspaces.id', 'workspaces.name', 'members.role'])
     .where('members.person', '=', person)
-    .orderBy('members.createdAt'),
+    .orderBy('members.createdAt')
+    .orderBy('members.workspace'),
 );
 
 export function workspacesOf(db: Db, person: string): Promise<Workspace[]> {

@@ -26,5 +26,6 @@ export function membersOf(db: Db, workspace: string) {
     .innerJoin('people', 'people.id', 'members.person')
     .select(['people.id', 'people.name'])
     .where('members.workspace', '=', workspace)
-    .orderBy('members.createdAt');
+    .orderBy('members.createdAt')
+    .orderBy('members.person');
 }

@@ -106,5 +106,6 @@ function tokensOf(db: Db, person: string) {
     .where('person', '=', person)
     .where('kind', '=', 'api')
     .orderBy('createdAt')
+    .orderBy('id')
     .execute();
 }

@@ -47,7 +47,11 @@ export async function deleteMessage(hub: Hub, caller: PersonCaller, id: string):
   }
   refuseArchived(message);
   // Before the text goes, or a queued turn could start on an empty prompt.
-  await stopEach(hub, await askedBy(hub.db, message).select('epoch').execute(), caller.person);
+  await stopEach(
+    hub,
+    await askedBy(hub.db, message).select('epoch').orderBy('messages.position').execute(),
+    caller.person,
+  );
   if (turn) await stopAndWait(hub, turn, caller.person);
   await transact(hub, async (tx) => {
     const current = await findMessage(tx.db, caller, id);

@@ -25,6 +25,7 @@ export async function firstRoom(db: Db, caller: Caller, workspace: string): Prom
     .where('kind', '=', 'public')
     .where('archivedAt', 'is', null)
     .orderBy('createdAt')
+    .orderBy('id')
     .limit(1)
     .executeTakeFirst();
   if (room) return room;

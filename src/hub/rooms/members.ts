@@ -43,6 +43,7 @@ export async function listMembers(db: Db, { workspace, room, key, after = '', li
     .innerJoin('people', 'people.id', 'devices.owner')
     .select(['devices.id', 'devices.label', 'people.name as owner'])
     .where('devices.id', 'in', ['', ...new Set(agents.flatMap(devicesFor))])
+    .orderBy('devices.id')
     .execute();
   return [
     ...agents.map((agent): RoomMember => {
