@@ -6,9 +6,11 @@ import { CORE } from './migrations/core.ts';
 import { DECISIONS } from './migrations/decisions.ts';
 import { FILES } from './migrations/files.ts';
 import { JOBS } from './migrations/jobs.ts';
+import { OPERATIONS } from './migrations/operations.ts';
 import { OVERVIEW } from './migrations/overview.ts';
 import { PEERS } from './migrations/peers.ts';
 import { POSTGRES_SEARCH } from './migrations/postgres-search.ts';
+import { QUEUES } from './migrations/queues.ts';
 import { REPLICAS } from './migrations/replicas.ts';
 import { ROOMS } from './migrations/rooms.ts';
 import { SCHEDULES } from './migrations/schedules.ts';
@@ -38,7 +40,11 @@ const MIGRATIONS: Migration[] = [
   PEERS,
   TRANSFERS,
   REPLICAS,
+  OPERATIONS,
+  QUEUES,
 ];
+
+export const SCHEMA_VERSION = MIGRATIONS.length;
 
 const OLDEST_POSTGRES = 15;
 /** The type in a column's definition. */
@@ -52,17 +58,20 @@ export async function migrate(db: Db): Promise<void> {
   // Only now, since this writes to the file.
   if (!isPostgres(db)) await sql`pragma journal_mode = wal`.execute(db);
   if (found === MIGRATIONS.length) return;
-  await db.transaction().execute(async (trx) => {
-    await lock(trx, 'writes');
-    await sql`create table if not exists migrations (version integer primary key)`.execute(trx);
-    // Another replica may have had the lock first.
-    const current = await versionOf(trx);
-    for (const [index, migration] of MIGRATIONS.entries()) {
-      if (index < current) continue;
-      for (const statement of statementsOf(migration, isPostgres(trx))) await sql.raw(statement).execute(trx);
-      await sql`insert into migrations values (${index + 1})`.execute(trx);
-    }
-  });
+  await db.transaction().execute((trx) => migrateIn(trx));
+}
+
+/** Call it in a transaction. */
+export async function migrateIn(trx: Db, upTo = SCHEMA_VERSION): Promise<void> {
+  await lock(trx, 'writes');
+  await sql`create table if not exists migrations (version integer primary key)`.execute(trx);
+  // Another replica may have had the lock first.
+  const current = await versionOf(trx);
+  for (const [index, migration] of MIGRATIONS.slice(0, upTo).entries()) {
+    if (index < current) continue;
+    for (const statement of statementsOf(migration, isPostgres(trx))) await sql.raw(statement).execute(trx);
+    await sql`insert into migrations values (${index + 1})`.execute(trx);
+  }
 }
 
 function statementsOf(migration: Migration, postgres: boolean): string[] {
@@ -71,7 +80,7 @@ function statementsOf(migration: Migration, postgres: boolean): string[] {
 }
 
 /** Refuses a database that is newer than this program. */
-async function versionOf(db: Db): Promise<number> {
+export async function versionOf(db: Db): Promise<number> {
   const table = isPostgres(db)
     ? sql`select 1 from pg_tables where schemaname = current_schema() and tablename = 'migrations'`
     : sql`select 1 from sqlite_master where name = 'migrations'`;
@@ -82,7 +91,7 @@ async function versionOf(db: Db): Promise<number> {
   throw new Failure('database_newer', "The hub's database was written by a newer Gangway. Update Gangway.");
 }
 
-async function checkServer(db: Db): Promise<void> {
+export async function checkServer(db: Db): Promise<void> {
   const settings = sql<{ version: string; encoding: string }>`
     select current_setting('server_version') as version, current_setting('server_encoding') as encoding`;
   const { version, encoding } = only((await settings.execute(db)).rows);
