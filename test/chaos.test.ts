@@ -1,12 +1,18 @@
 import { expect, test } from 'vitest';
-import { runChaos } from './chaos/chaos.ts';
+import { type ChaosOptions, runChaos } from './chaos/chaos.ts';
 import { type Evidence, violationsOf } from './chaos/verdict.ts';
 
-test.runIf(process.platform === 'linux')(
-  'no turn is lost, doubled or stuck, and no process is left, through random kills and cuts',
+test.runIf(process.platform === 'linux').for<[string, Omit<ChaosOptions, 'seed' | 'signal'>]>([
+  ['random kills and cuts', { turns: 70 }],
+  [
+    "the faults of a hub's replicas and of PostgreSQL",
+    { turns: 40, replicas: 2, only: ['replica killed', 'PostgreSQL crashed', 'rolling restart'] },
+  ],
+])(
+  'no turn is lost, doubled or stuck, and no process is left, through %s',
   { timeout: 150_000 },
-  async () => {
-    const { evidence, processesLeft } = await runChaos({ turns: 70, seed: 1, signal: AbortSignal.timeout(30_000) });
+  async ([, options]) => {
+    const { evidence, processesLeft } = await runChaos({ ...options, seed: 1, signal: AbortSignal.timeout(30_000) });
     const judged = evidence.map((one) => ({ ...one, violations: violationsOf(one) }));
     expect(judged.filter(({ violations }) => violations.length > 0)).toEqual([]);
     expect(processesLeft).toBe(0);

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DatabaseSync } from '@photostructure/sqlite';
-import { effectsIn, promptOf } from '../kit/fake-worker.ts';
 import { startFaultProxy } from '../kit/fault-proxy.ts';
-import { type FaultRig, startFaultRig } from '../kit/fault-rig.ts';
+import { startFaultRig } from '../kit/fault-rig.ts';
+import { type Postgres, startPostgres } from '../kit/postgres.ts';
 import { apiClient } from '../kit/stack-api.ts';
-import { FAULTS, type Fault, faultOrder } from './faults.ts';
+import { gather, scriptHubTool } from './evidence.ts';
+import { FAULTS, type Fault, faultOrder, faultsFor } from './faults.ts';
 import { converse, type Load } from './load.ts';
 import { seeded } from './random.ts';
 import type { Evidence } from './verdict.ts';
@@ -15,6 +15,10 @@ export interface ChaosOptions {
   turns: number;
   seed: number;
   real?: boolean;
+  /** So many hub processes on PostgreSQL, behind nginx. */
+  replicas?: number;
+  /** These faults and no others. */
+  only?: Fault[];
   /** Once it aborts, no more is posted. */
   signal: AbortSignal;
 }
@@ -27,9 +31,16 @@ export interface Outcome {
   processesLeft: number;
 }
 
-export async function runChaos({ turns, seed, real, signal }: ChaosOptions): Promise<Outcome> {
+export async function runChaos(options: ChaosOptions): Promise<Outcome> {
+  const postgres = options.replicas ? await startPostgres({ durable: true }) : undefined;
+  return runOn(postgres, options).finally(() => postgres?.close());
+}
+
+async function runOn(postgres: Postgres | undefined, options: ChaosOptions): Promise<Outcome> {
+  const { turns, seed, real, replicas: count = 1, only = faultsFor(options.replicas), signal } = options;
+  const replicas = postgres && { count, databaseUrl: postgres.url };
   const agents = real ? AGENTS.slice(0, 3) : AGENTS;
-  const rig = await startFaultRig({ real, agents, config: { warm: { max: 2 * agents.length + 2 } } });
+  const rig = await startFaultRig({ real, agents, replicas, config: { warm: { max: 2 * agents.length + 2 } } });
   const { pair, link } = rig;
   const front = await startFaultProxy(pair.url);
   const over = new AbortController();
@@ -43,6 +54,7 @@ export async function runChaos({ turns, seed, real, signal }: ChaosOptions): Pro
       turns,
       posts: [],
       signal: AbortSignal.any([signal, over.signal]),
+      prepare: (job) => real && job.call && job.id % 2 === 1 && scriptHubTool(pair.model, job),
       tokenSeen() {
         if (tokens.links < link.links) tokens = { at: performance.now(), links: link.links };
       },
@@ -50,7 +62,7 @@ export async function runChaos({ turns, seed, real, signal }: ChaosOptions): Pro
     const talking = Promise.all(agents.map((agent) => converse(load, agent))).finally(() => over.abort());
 
     const random = seeded(seed, 'faults');
-    for (const fault of faultOrder(random)) {
+    for (const fault of faultOrder(only, random)) {
       // Counted in posts, so that a slow computer meets as many faults as a fast one. Some come during a recovery.
       const due = load.posts.length + Math.max(0, random(-4, 16));
       await until(() => load.posts.length >= due || load.signal.aborted);
@@ -58,7 +70,7 @@ export async function runChaos({ turns, seed, real, signal }: ChaosOptions): Pro
       if (load.signal.aborted) break;
       const { links } = link;
       faults.push(fault);
-      await FAULTS[fault]({ rig, front, random });
+      await FAULTS[fault]({ rig, front, postgres, random });
       if (fault !== 'hub killed') continue;
       const back = performance.now();
       await until(() => tokens.links > links || load.signal.aborted);
@@ -68,9 +80,9 @@ export async function runChaos({ turns, seed, real, signal }: ChaosOptions): Pro
     await talking;
 
     await pair.device.end();
-    await pair.hub.end();
+    await Promise.all(pair.hubs.map((hub) => hub.end()));
     await until(() => pair.processes().length === 0);
-    return { evidence: gather(rig, load), faults, returns, processesLeft: pair.processes().length };
+    return { evidence: await gather(rig, load, postgres), faults, returns, processesLeft: pair.processes().length };
   } finally {
     over.abort();
     await front.close();
@@ -81,27 +93,4 @@ export async function runChaos({ turns, seed, real, signal }: ChaosOptions): Pro
 /** Gives up after ten seconds. */
 async function until(condition: () => boolean): Promise<void> {
   for (let tries = 0; tries < 500 && !condition(); tries++) await sleep(20);
-}
-
-/** Reads the database itself: the API would not show a turn that nobody was told of. */
-function gather({ pair, folders }: FaultRig, { posts }: Load): Evidence[] {
-  const db = new DatabaseSync(pair.hubHome.database);
-  const rows = db
-    .prepare(
-      `select asked.text as prompt, turns.status, turns.reason, said.text as reply from turns
-       join messages asked on asked.conversation = turns.conversation and asked.position = turns.prompt
-       join messages said on said.id = turns.message`,
-    )
-    .all() as (Evidence['turns'][number] & { prompt: string })[];
-  db.close();
-  const effects = folders.flatMap(effectsIn);
-  return posts.map(({ job, viewers }) => {
-    const text = promptOf(job);
-    return {
-      job,
-      turns: rows.filter(({ prompt }) => prompt === text),
-      viewers: viewers.map(({ text, end }) => ({ text, ended: end !== undefined })),
-      effects: effects.filter((id) => id === job.id).length,
-    };
-  });
 }

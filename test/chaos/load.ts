@@ -18,6 +18,8 @@ export interface Load {
   /** Filled in as they are made. */
   posts: { job: Job; viewers: Viewer[] }[];
   signal: AbortSignal;
+  /** Called before a job is posted. */
+  prepare(job: Job): void;
   tokenSeen(): void;
 }
 
@@ -31,6 +33,7 @@ export async function converse(load: Load, agent: string): Promise<void> {
     const job = { id, tokens: 2 * random(1, 16), gap: random(0, 25), call: random(0, 2) === 0 };
     const viewers: Viewer[] = [];
     posts.push({ job, viewers });
+    load.prepare(job);
 
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), PATIENCE_MS).unref();

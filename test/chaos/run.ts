@@ -1,4 +1,4 @@
-// npm run chaos -- [--turns N] [--seed S] [--real]. docs/faults.md has the method.
+// npm run chaos -- [--turns N] [--seed S] [--real] [--replicas N]. docs/faults.md has the method.
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { median } from '../../bench/sampling.ts';
@@ -7,12 +7,24 @@ import { runChaos } from './chaos.ts';
 import { violationsOf } from './verdict.ts';
 
 const { values } = parseArgs({
-  options: { turns: { type: 'string' }, seed: { type: 'string' }, real: { type: 'boolean' } },
+  options: {
+    turns: { type: 'string' },
+    seed: { type: 'string' },
+    real: { type: 'boolean' },
+    replicas: { type: 'string' },
+  },
 });
 const turns = Number(values.turns ?? 1_000);
 const seed = Number(values.seed ?? randomInt(1_000_000));
-if (!Number.isInteger(turns) || turns < 1 || !Number.isInteger(seed) || process.platform !== 'linux') {
-  console.error('Usage, on Linux: npm run chaos -- [--turns N] [--seed S] [--real], with whole numbers.');
+const replicas = values.replicas === undefined ? undefined : Number(values.replicas);
+if (
+  [turns, replicas ?? 1].some((n) => !Number.isInteger(n) || n < 1) ||
+  !Number.isInteger(seed) ||
+  process.platform !== 'linux'
+) {
+  console.error(
+    'Usage, on Linux: npm run chaos -- [--turns N] [--seed S] [--real] [--replicas N], with whole numbers.',
+  );
   process.exit(2);
 }
 
@@ -22,15 +34,17 @@ function tally(names: string[], separator = ', '): string {
 }
 
 console.log(`${turns} turns, seed ${seed}, ${values.real ? 'the real Claude Code' : 'a fake harness'}`);
+if (replicas) console.log(`${replicas} replicas on PostgreSQL, behind nginx`);
 const stop = new AbortController();
 process.once('SIGINT', () => stop.abort());
-setTimeout(() => stop.abort(), 60_000 + turns * (values.real ? 5_000 : 600)).unref();
+setTimeout(() => stop.abort(), 60_000 + turns * (values.real ? 5_000 : replicas ? 2_000 : 600)).unref();
 const removeBuild = await privateBuild({ web: false });
 const startedAt = performance.now();
 const { evidence, faults, returns, processesLeft } = await runChaos({
   turns,
   seed,
   real: values.real,
+  replicas,
   signal: stop.signal,
 }).finally(removeBuild);
 
@@ -46,7 +60,7 @@ for (const one of broken.slice(0, 10)) console.log(JSON.stringify(one));
 console.log(`Posted: ${evidence.length} in ${Math.round((performance.now() - startedAt) / 1000)} s`);
 console.log(`Turns: ${tally(ended.map(({ status }) => status))}`);
 if (reasons.length > 0) console.log(`  ${tally(reasons, '\n  ')}`);
-console.log(`Commands run: ${evidence.reduce((sum, { effects }) => sum + effects, 0)}`);
+console.log(`Commands and hub tools run: ${evidence.reduce((sum, { effects }) => sum + effects, 0)}`);
 console.log(`Faults: ${tally(faults)}`);
 if (returns.length > 0) console.log(`From the hub's return to the next token: ${times} (target 2000 ms)`);
 console.log(

@@ -5,9 +5,9 @@ import type { TurnEvent } from '../../src/protocol/events.ts';
 import { installFakeWorker, type Job, promptOf, scriptJobs } from './fake-worker.ts';
 import { type FaultProxy, startFaultProxy } from './fault-proxy.ts';
 import { follow } from './fault-viewer.ts';
-import { startPair } from './pair.ts';
+import { type PairOptions, startPair } from './pair.ts';
 
-export interface FaultOptions {
+export interface FaultOptions extends Pick<PairOptions, 'replicas'> {
   /** The real Claude Code in its sandbox, in place of the fake. */
   real?: boolean;
   /** Coding agents, each in a folder of its own. With the fake, the commands of one named `careful…` need approval. */
@@ -19,7 +19,7 @@ export interface FaultOptions {
 export type FaultRig = Awaited<ReturnType<typeof startFaultRig>>;
 
 /** A hub and a device in separate processes, with a fault proxy between them and agents that do jobs. */
-export async function startFaultRig({ real, agents = ['worker'], env, config }: FaultOptions = {}) {
+export async function startFaultRig({ real, agents = ['worker'], env, config, replicas }: FaultOptions = {}) {
   const bin = mkdtempSync(join(tmpdir(), 'gangway-fake-'));
   installFakeWorker(bin);
   const PATH = [bin, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
@@ -27,6 +27,7 @@ export async function startFaultRig({ real, agents = ['worker'], env, config }: 
   const unconfined = agents.map((name) => [name, { sandbox: false, prompts: name.startsWith('careful') }]);
   let link!: FaultProxy;
   const pair = await startPair({
+    replicas,
     env: { ...(!real && { PATH }), ...env },
     config: { slots: 8, keepAwake: false, agents: real ? {} : Object.fromEntries(unconfined), ...config },
     async via(hubUrl) {
@@ -72,7 +73,7 @@ export async function startFaultRig({ real, agents = ['worker'], env, config }: 
       return Object.assign(view(asked.turn), asked, { job });
     },
     /** Harnesses, and what they started. */
-    workers: () => pair.processes().filter((pid) => pid !== pair.hub.pid && pid !== pair.device.pid),
+    workers: () => pair.processes().filter((pid) => ![...pair.hubs, pair.device].some((one) => one.pid === pid)),
     close,
   };
 }

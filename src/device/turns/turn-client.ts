@@ -9,8 +9,8 @@ import type { Pairing } from '../link.ts';
 
 const RETRY_MS = 500;
 const RETRIES = 240;
-/** The hub is away, or is back and about to send a new token. */
-const PASSING = new Set(['unreachable', 'unauthenticated', 'ECONNRESET']);
+/** The hub or its database is away, or it is back and about to send a new token. */
+const PASSING = new Set(['unreachable', 'unavailable', 'unauthenticated', 'ECONNRESET']);
 
 /** The hub's API under a turn's own token. It rides out a restart of the hub, so a call must be safe to repeat. */
 export class TurnClient {

@@ -1,5 +1,6 @@
 import { messageOf } from '../../protocol/failure.ts';
 import type { Row } from '../db/tables.ts';
+import { transact } from '../db/transact.ts';
 import { heldLink, heldLinks } from '../devices/device-link.ts';
 import type { Hub } from '../hub.ts';
 import { intakesOf } from '../turns/intake.ts';
@@ -26,6 +27,8 @@ export class Cluster {
   /** The devices that are being reconciled, and what is due for each once that is over. */
   private readonly due = new Map<string, 'nothing' | 'turns' | 'agents'>();
   private readonly underWay = new Set<Promise<void>>();
+  /** How many catch-ups wait for the transactions that were under way. */
+  private waiting = 0;
   private timer?: NodeJS.Timeout;
   private closed = false;
 
@@ -61,7 +64,7 @@ export class Cluster {
     });
     this.ready = !wire.ended;
     this.start(releaseOrphans(this.hub));
-    if (!again) return;
+    if (!again) return this.tell({ type: 'hello' });
     this.hub.log.info('PostgreSQL is back');
     this.doubt();
   }
@@ -70,9 +73,15 @@ export class Cluster {
     this.wire?.tell(message, to);
   }
 
+  /** What a replica wrote while the others take it for gone would be told to nobody, should it then die. */
+  refuseIfDeaf(): void {
+    if (!this.ready) throw new Error('This replica does not hear the others.');
+  }
+
   /** Says that a device's link has changed. */
   share(row: Row<'devices'>): void {
-    this.apply(row);
+    // The device may have moved on before this replica learned of its own commit.
+    if (!this.apply(row)) this.start(this.readLinks(row.id));
     this.tell({ type: 'link', row });
   }
 
@@ -92,13 +101,15 @@ export class Cluster {
 
   private heard(message: Message, from: number): void {
     const { bus } = this.hub;
-    this.alive.add(from);
+    this.meet(from);
     switch (message.type) {
       case 'bus':
         bus.emitHere(message.channel, ...message.args);
         break;
       case 'doubt':
         this.start(this.catchUp());
+        break;
+      case 'hello':
         break;
       case 'bye':
         this.leaving.add(from);
@@ -110,6 +121,9 @@ export class Cluster {
         this.start(this.reconcile(message.device, message.agents));
         break;
       case 'tail': {
+        // It was claimed here just as its device moved, and would hide the text from this replica's viewers.
+        const intake = this.hub.intakes.get(message.turn);
+        if (intake && this.hub.links.get(intake.turn.device) instanceof RemoteLink) intake.discard();
         const known = this.tails.get(message.turn);
         const tail = known?.epoch === message.epoch ? known : new Tail(message.epoch);
         this.tails.set(message.turn, tail);
@@ -145,13 +159,25 @@ export class Cluster {
     }
   }
 
-  private apply(row: Row<'devices'>): void {
+  private meet(replica: number): void {
+    if (this.alive.has(replica)) return;
+    this.alive.add(replica);
+    // A roll call can miss one that is just starting, and its links were then forgotten.
+    this.start(this.readLinks());
+    // A replica that is alone tells nobody of new text.
+    for (const turn of this.hub.intakes.keys()) this.tell({ type: 'bus', channel: `turn:${turn}`, args: [] }, replica);
+  }
+
+  private apply(row: Row<'devices'>): boolean {
     const { replica } = row;
-    this.mirror.apply(row, replica === this.id ? 'here' : replica && this.alive.has(replica) ? replica : null);
+    return this.mirror.apply(row, replica === this.id ? 'here' : replica && this.alive.has(replica) ? replica : null);
   }
 
   private rollCall(alive: Set<number>): void {
     const gone = [...this.alive].filter((id) => !alive.has(id));
+    // Each transaction that a frozen replica has queued would otherwise hold the lock for the server's whole timeout.
+    if (this.waiting > 0) this.wire?.endStalled();
+    if (this.ready) for (const id of alive) this.meet(id);
     this.alive = alive;
     for (const id of gone) {
       this.mirror.forget(id);
@@ -175,13 +201,16 @@ export class Cluster {
     if (!this.closed) this.timer = setTimeout(() => this.start(this.join().catch(() => {})), RETRY_MS);
   }
 
-  private async readLinks(): Promise<void> {
+  private async readLinks(only?: string): Promise<void> {
     const linked = this.hub.db.selectFrom('devices').selectAll().where('linkVersion', '>', 0);
-    for (const row of await linked.execute()) this.apply(row);
+    for (const row of await (only ? linked.where('id', '=', only) : linked).execute()) this.apply(row);
   }
 
   private async catchUp(): Promise<void> {
     const { hub } = this;
+    // A commit can outlast the replica that sent it. This waits for all that are under way.
+    this.waiting++;
+    await transact(hub, async () => {}).finally(() => this.waiting--);
     await this.readLinks();
     this.tails.clear();
     hub.bus.wakeAll();

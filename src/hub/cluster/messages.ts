@@ -8,6 +8,8 @@ export type Message =
   | { type: 'bus'; channel: string; args: unknown[] }
   /** Messages may have been lost, or never sent. */
   | { type: 'doubt' }
+  /** The sender has started, so its death will be noticed even before a roll call has found it. */
+  | { type: 'hello' }
   /** The sender is stopping, and has said all. */
   | { type: 'bye' }
   | { type: 'link'; row: Row<'devices'> }

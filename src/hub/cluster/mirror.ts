@@ -16,13 +16,17 @@ export class Mirror {
     private readonly tell: (message: Message, to?: number) => void,
   ) {}
 
-  /** `holder` is the replica that the row names: `here`, another that is alive, or none. */
-  apply(row: Row<'devices'>, holder: 'here' | number | null): void {
+  /** `holder` is the replica that the row names: `here`, another that is alive, or none. False if the row is outdated. */
+  apply(row: Row<'devices'>, holder: 'here' | number | null): boolean {
+    if (row.linkVersion < (this.versions.get(row.id) ?? 0)) return false;
+    this.versions.set(row.id, row.linkVersion);
+    if (holder !== 'here') this.point(row, holder);
+    return true;
+  }
+
+  private point(row: Row<'devices'>, holder: number | null): void {
     const { hub } = this;
     const { id } = row;
-    if (row.linkVersion < (this.versions.get(id) ?? 0)) return;
-    this.versions.set(id, row.linkVersion);
-    if (holder === 'here') return;
     const [state, wasHeld] = [stateOf(row), heldLink(hub, id)];
     let link = hub.links.get(id);
     if (!(link instanceof RemoteLink && link.replica === holder)) {

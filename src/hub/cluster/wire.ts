@@ -17,6 +17,11 @@ const SILENCE_MS = 15_000;
 export const ALIVE = `select objid::bigint as id from pg_locks where locktype = 'advisory' and classid = ${LOCKS.replicas}
   and granted and database = (select oid from pg_database where datname = current_database())`;
 
+const END_STALLED = `select pg_terminate_backend(pid) from pg_stat_activity
+  where datname = current_database() and usename = current_user
+  and state = 'idle in transaction' and state_change < now() - interval '2 seconds'
+  and pid in (select pid from pg_locks where locktype = 'advisory' and classid = ${LOCKS.writes} and granted)`;
+
 export interface WireListener {
   heard(message: Message, from: number): void;
   rollCall(alive: Set<number>): void;
@@ -52,7 +57,9 @@ export class Wire {
   async open(): Promise<void> {
     await this.enqueue(async () => {
       await this.client.connect();
-      await this.client.query(`set idle_session_timeout = ${SILENCE_MS}; set synchronous_commit = off;
+      // The idle timeout cannot end a session that is stuck sending notifications to a frozen replica.
+      await this.client.query(`set idle_session_timeout = ${SILENCE_MS}; set tcp_user_timeout = ${SILENCE_MS};
+        set synchronous_commit = off;
         listen ${CHANNEL}; listen ${CHANNEL}_${this.id}; select pg_advisory_lock(${LOCKS.replicas}, ${this.id})`);
     });
     await this.callRoll();
@@ -68,6 +75,11 @@ export class Wire {
     if (this.unsentChars > MAX_UNSENT_CHARS) this.fail(new Error('PostgreSQL takes notifications too slowly.'));
     // What gathers while one query is under way goes in the next.
     else if (!last) this.enqueue(() => this.send()).catch(() => {});
+  }
+
+  /** Ends the transactions that hold up writes and do nothing. The pool may have no connection left for this. */
+  endStalled(): void {
+    this.enqueue(async () => void (await this.client.query(END_STALLED))).catch(() => {});
   }
 
   async close(): Promise<void> {

@@ -55,6 +55,7 @@ export class Bus extends EventEmitter<Channels> {
 }
 
 export function announce(tx: Tx, workspace: string, change: Change): void {
+  tx.hub.cluster?.refuseIfDeaf();
   tx.after(() => {
     tx.hub.bus.emit(`workspace:${workspace}`, change);
     if (change.what === 'inbox') tx.hub.bus.emit('inbox', change.item);

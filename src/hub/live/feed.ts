@@ -74,6 +74,8 @@ async function feed(hub: Hub, socket: WebSocket, caller: PersonCaller): Promise<
       followed.delete(turn);
       if (request.type === 'follow') await follow(turn, request.cursor);
     } catch (error) {
+      // The database has failed, and not the request: the viewer comes back with its cursors.
+      if (turn && !(error instanceof Failure)) return drop();
       await send({ type: 'error', turn, code: codeOf(error) ?? 'invalid_request', message: messageOf(error) });
     }
   });

@@ -33,6 +33,7 @@ async function stopOne(hub: Hub, id: string, by: string): Promise<void> {
   await transact(hub, async (tx) => {
     const turn = only(await turnById(tx.db, { id }));
     if (turn.endedAt) return;
+    hub.cluster?.refuseIfDeaf();
     if (!turn.stopAt) {
       turn.stopAt = Date.now();
       await tx.db.updateTable('turns').set({ stopAt: turn.stopAt }).where('id', '=', id).execute();
