@@ -28,5 +28,11 @@ export function postgresOf(env: NodeJS.ProcessEnv): Postgres | undefined {
       'usage',
       'The database URL must look like postgres://user@host/database. Leave it unset for SQLite.',
     );
+  // It would be read as a host or a database, which errors repeat.
+  if (/^\w+:\/\/[^/?#]*[/?#].*@/.test(url))
+    throw new Failure(
+      'usage',
+      'The database URL has a /, ? or # before an @. In a password, write them as %2F, %3F and %23; and an @ as %40.',
+    );
   return { url, passphrase: env.GANGWAY_HUB_KEY?.trim() || undefined };
 }

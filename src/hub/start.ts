@@ -3,7 +3,7 @@ import type { HubAddress } from '../home/hub-http.ts';
 import { type Home, makePrivateFolder } from '../home/paths.ts';
 import { openDatabase } from './db/open.ts';
 import type { Postgres } from './db/shared-key.ts';
-import { sweep } from './db/sweep.ts';
+import { startSweeping } from './db/sweep.ts';
 import { heldLinks } from './devices/device-link.ts';
 import { pairLocalDevice } from './devices/devices.ts';
 import type { ListenOptions } from './http/listen-options.ts';
@@ -12,7 +12,10 @@ import { createServer } from './http/server.ts';
 import type { Hub } from './hub.ts';
 import { Bus } from './live/bus.ts';
 import { Notifier } from './notifications/notifier.ts';
+import { databaseName, refuseSecondHub } from './operations/database-name.ts';
 import { drain, type Grace } from './operations/drain.ts';
+import { quietInOutages } from './operations/outage.ts';
+import { serveMetrics } from './operations/scrape.ts';
 import { Traffic } from './operations/traffic.ts';
 import { loginUrlFor } from './people/credentials.ts';
 import { ensureOwner } from './people/owner.ts';
@@ -22,8 +25,6 @@ import { watchTasks } from './tasks/watch.ts';
 import { storeMetered } from './turns/settle.ts';
 import { Meter } from './usage/meter.ts';
 
-const SWEEP_MS = 60 * 60 * 1000;
-
 export interface HubOptions {
   home: Home;
   port: number;
@@ -31,6 +32,8 @@ export interface HubOptions {
   listen?: ListenOptions;
   /** SQLite in the home unless given. */
   postgres?: Postgres;
+  /** Reads /metrics, and nothing else. */
+  metricsToken?: string;
   webRoot: string;
   version: string;
   notice: string | null;
@@ -44,6 +47,8 @@ export interface RunningHub {
   local: Omit<HubAddress, 'token'>;
   /** Its public key's digest, if it serves a certificate of its own making. */
   pin: string | null;
+  /** Its kind and place, with no password. */
+  database: string;
   /** A fresh one-time sign-in link for the hub's owner. */
   loginUrl(): Promise<string>;
   /** Registers the device that runs in this process, or gives it a new token. */
@@ -54,11 +59,12 @@ export interface RunningHub {
 }
 
 export async function startHub(options: HubOptions): Promise<RunningHub> {
-  const { home, port, webRoot, version, notice, log, postgres } = options;
+  const { home, port, webRoot, version, notice, postgres } = options;
+  const log = postgres ? quietInOutages(options.log) : options.log;
+  if (!postgres) refuseSecondHub(home);
   makePrivateFolder(home.hub);
   const listener = await Listener.prepare(options.listen ?? { host: '127.0.0.1', tls: { kind: 'none' } }, home, log);
   const { db, vault } = await openDatabase(home, postgres);
-  await sweep(db);
   const url = (): string => listener.url;
   const { pin } = listener;
   const hub: Hub = {
@@ -78,6 +84,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
   const owner = await ensureOwner(db, home.ownerToken);
   const traffic = new Traffic();
   const app = await createServer(hub, webRoot, listener, traffic);
+  serveMetrics(app, hub, traffic, options.metricsToken);
   app.decorate('listener', listener);
   try {
     if (postgres) hub.cluster = new (await import('./cluster/cluster.ts')).Cluster(hub, postgres.url);
@@ -92,17 +99,18 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
   const unwatchTasks = watchTasks(hub);
   const indexer = new Indexer(hub);
   hub.bus.on('schedules', () => hub.clock.wind()).emitHere('schedules');
-  const sweeper = setInterval(() => sweep(db).catch((err) => log.error({ err }, 'sweep failed')), SWEEP_MS).unref();
+  const stopSweeping = startSweeping(hub);
 
   return {
     url: url(),
     local: { url: listener.localUrl },
     pin,
+    database: await databaseName(home, postgres),
     loginUrl: () => loginUrlFor(hub, owner),
     pairLocalDevice: async (label) => ({ url: listener.localUrl, token: await pairLocalDevice(db, owner, label) }),
     drain: (grace) => drain({ hub, app, listener, traffic }, grace),
     async close() {
-      clearInterval(sweeper);
+      await stopSweeping();
       unwatchTasks();
       await hub.clock.close();
       await Promise.all([notifier.close(), indexer.close()]);

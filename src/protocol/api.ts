@@ -10,6 +10,7 @@ import { JOB_API } from './jobs.ts';
 import { LaneChange, ModelId } from './lanes.ts';
 import { NETWORK_API } from './network.ts';
 import { NOTIFICATION_API } from './notifications.ts';
+import { OPERATIONS_API } from './operations.ts';
 import { OVERVIEW_API } from './overview.ts';
 import { PEER_API } from './peers.ts';
 import { PEOPLE_API } from './people.ts';
@@ -250,6 +251,7 @@ export const API = {
   ...FILE_API,
   ...ROOM_API,
   ...PEOPLE_API,
+  ...OPERATIONS_API,
 
   'POST /tools/read_messages': {
     summary: 'Hub tool: read the conversation',

@@ -58,6 +58,8 @@ export function casesFor(scene: Scene): Record<string, Case> {
       'GET /profile',
     ),
     ...all(PEOPLE, undefined, 'GET /inbox', 'GET /notifications', 'DELETE /notifications/push'),
+    'GET /retention': { may: PEOPLE },
+    'PATCH /retention': { may: [], body: {} },
     'POST /notifications/test': { may: [] },
     'PATCH /profile': { may: PEOPLE, body: {} },
     'PUT /password': { may: PEOPLE, body: { password: '' } },

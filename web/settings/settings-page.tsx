@@ -13,6 +13,7 @@ import { Section } from '../ui/section.tsx';
 import { Account } from './account.tsx';
 import { ApiTokens } from './api-tokens.tsx';
 import { JobLimits } from './job-limits.tsx';
+import { Retention } from './retention.tsx';
 import { Sessions } from './sessions.tsx';
 
 export function SettingsPage() {
@@ -41,6 +42,9 @@ export function SettingsPage() {
             <JobLimits />
           </Section>
         )}
+        <Section title="Retention" about="How long this hub keeps things. Its owner decides.">
+          <Retention />
+        </Section>
         <Section title="Notifications" about="How you hear that an approval or a question waits for you.">
           <Loaded query={useQuery(notificationsQuery)}>
             {(settings) => <NotificationSettings settings={settings} />}

@@ -47,6 +47,7 @@ async function describe(home: Home, status: ProcessStatus): Promise<string[][]> 
   const place = service ? 'as a service' : `in the ${daemon ? 'background' : 'foreground'}`;
   const rows = [['Gangway', `${version}, running ${place} for ${span(Date.now() - startedAt)}, pid ${pid}`]];
   if (hub) rows.push(['Hub', hub.url]);
+  if (hub?.database) rows.push(['Database', hub.database]);
   if (hub?.pin) rows.push(['Hub key', hub.pin]);
   if (device) rows.push(...describeDevice(device, !hub));
   if (dashboard) {

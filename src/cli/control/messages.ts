@@ -11,7 +11,7 @@ export interface ProcessStatus {
   log: string;
   service: boolean;
   dashboard: string | null;
-  hub: Pick<RunningHub, 'url' | 'local' | 'pin'> | null;
+  hub: Pick<RunningHub, 'url' | 'local' | 'pin' | 'database'> | null;
   device: ReturnType<RunningDevice['status']> | null;
 }
 

@@ -6,9 +6,11 @@ import type { Pairing } from '../../device/link.ts';
 import type { DeviceOptions, RunningDevice } from '../../device/start.ts';
 import type { Home } from '../../home/paths.ts';
 import type { Role } from '../../home/run-file.ts';
+import { isOutage, quietInOutages } from '../../hub/operations/outage.ts';
 import type { HubOptions, RunningHub } from '../../hub/start.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { postgresOf } from '../database-flag.ts';
+import { metricsTokenOf } from './hub-secrets.ts';
 
 export const WEB_ROOT = join(import.meta.dirname, 'web');
 
@@ -31,20 +33,22 @@ export interface Parts {
 }
 
 /** Loads and starts only the roles of the plan. */
-export async function startParts(home: Home, plan: Plan, log: Logger): Promise<Parts> {
+export async function startParts(home: Home, plan: Plan, secrets: NodeJS.ProcessEnv, log: Logger): Promise<Parts> {
   const { env } = process;
   const hub = plan.roles.includes('hub')
     ? await (await import('../../hub/start.ts')).startHub({
         home,
         port: plan.port ?? 0,
         listen: plan.listen,
-        postgres: postgresOf(env),
+        postgres: postgresOf(secrets),
+        metricsToken: metricsTokenOf(secrets),
         webRoot: WEB_ROOT,
         version,
         notice: env.GANGWAY_NOTICE || null,
         log: log.child({ role: 'hub' }),
       })
     : undefined;
+  if (hub && postgresOf(secrets)) outliveOutages(log);
   if (!plan.roles.includes('device')) return { hub };
   try {
     const pairing = hub ? await hub.pairLocalDevice(hostname()) : await pairingOf(home);
@@ -65,6 +69,15 @@ export async function startParts(home: Home, plan: Plan, log: Logger): Promise<P
     await hub?.close();
     throw error;
   }
+}
+
+/** Work that nobody awaits may lose the database too. A replica catches up from the tables once that is back. */
+function outliveOutages(log: Logger): void {
+  const quiet = quietInOutages(log);
+  process.on('unhandledRejection', (err) => {
+    if (!isOutage(err)) throw err;
+    quiet.error({ err }, 'background work failed');
+  });
 }
 
 async function pairingOf(home: Home): Promise<Pairing> {

@@ -10,6 +10,7 @@ import type { ProcessStatus } from '../control/messages.ts';
 import { whenNpmEnds } from '../npm-parent.ts';
 import { printError } from '../output.ts';
 import { graceOf } from './grace.ts';
+import { takeHubSecrets } from './hub-secrets.ts';
 import { type Parts, type Plan, startParts, WEB_ROOT } from './parts.ts';
 import { handOn } from './successor.ts';
 
@@ -42,6 +43,7 @@ export async function run(home: Home, plan: Plan): Promise<Ready> {
   /** A second signal ends the draining. */
   const hurry = new AbortController();
   const fullGrace = roles.includes('hub') ? graceOf(process.env) : undefined;
+  const secrets = takeHubSecrets(process.env);
 
   const release = await claimHome(home, roles, {
     status,
@@ -54,7 +56,7 @@ export async function run(home: Home, plan: Plan): Promise<Ready> {
   });
   const { log, path } = openLog(home, roles.length > 1 ? 'gangway.log' : `${roles[0]}.log`);
   process.on('uncaughtExceptionMonitor', (err) => log.fatal({ err }, 'crashed'));
-  const running = startParts(home, plan, log);
+  const running = startParts(home, plan, secrets, log);
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'])
     process.on(signal, () => (stopped.signal.aborted ? hurry.abort() : end(signal)));
   if (process.env.GANGWAY_SUPERVISED) process.on('disconnect', () => end('its parent ended'));
@@ -65,7 +67,7 @@ export async function run(home: Home, plan: Plan): Promise<Ready> {
     return {
       ...{ pid: process.pid, version, node: process.versions.node, startedAt, daemon, log: path },
       service: !!process.env.GANGWAY_SERVICE,
-      hub: hub ? { url: hub.url, local: hub.local, pin: hub.pin } : null,
+      hub: hub ? { url: hub.url, local: hub.local, pin: hub.pin, database: hub.database } : null,
       device: device?.status() ?? null,
       dashboard: (await dashboard?.catch(() => undefined))?.url ?? null,
     };
@@ -139,6 +141,7 @@ export async function run(home: Home, plan: Plan): Promise<Ready> {
       clearTimeout(deadline);
       if (stopped.signal.aborted) process.exit(0);
       release();
+      if (hub) Object.assign(process.env, secrets);
       const port = plan.port || (hub && new URL(plan.listen?.publicUrl ? hub.local.url : hub.url).port);
       if (page && plan.port === 0) process.env[KEPT_PORT] = new URL(page.url).port;
       process.exit(
@@ -166,8 +169,10 @@ export async function run(home: Home, plan: Plan): Promise<Ready> {
   if (device) await (hub ? device.linked : Promise.race([device.linked, sleep(LINK_MS)]));
   const url = hub?.url ?? (await status()).dashboard;
   log.info({ url, version }, 'ready');
-  // A service's output goes to the system's log.
-  return { url, pid: process.pid, loginUrl: process.env.GANGWAY_SERVICE ? undefined : await hub?.loginUrl() };
+  // A service's output goes to the system's log, and a replica's most likely to a container's.
+  const logged =
+    process.env.GANGWAY_SERVICE || (secrets.GANGWAY_DATABASE_URL && !daemon && !plan.args.includes('--json'));
+  return { url, pid: process.pid, loginUrl: logged ? undefined : await hub?.loginUrl() };
 }
 
 function exitWith(message: string): never {

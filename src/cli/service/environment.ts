@@ -2,6 +2,7 @@ import { delimiter, dirname, isAbsolute } from 'node:path';
 import { readConfig } from '../../device/config/config.ts';
 import type { Home } from '../../home/paths.ts';
 import { childEnvironment } from '../../process/environment.ts';
+import { HUB_SECRETS } from '../run/hub-secrets.ts';
 import { harnessVariables } from './harness-variables.ts';
 import type { ServiceRole } from './record.ts';
 
@@ -16,7 +17,9 @@ export async function keptEnvironment(home: Home, role: ServiceRole): Promise<Re
     names.push(...(await harnessVariables(process.env)));
     names.push(...[...Object.values(agents), ...Object.values(acp)].flatMap(({ env }) => env));
   }
-  const kept = Object.entries(childEnvironment(process.env, names)).filter(([name]) => !NOT_SETTINGS.test(name));
+  const kept = Object.entries(childEnvironment(process.env, names)).filter(
+    ([name]) => !NOT_SETTINGS.test(name) && !(role === 'device' && HUB_SECRETS.includes(name)),
+  );
   return Object.fromEntries(kept.map(([name, value]) => [name, /^path$/i.test(name) ? lastingPath(value) : value]));
 }
 

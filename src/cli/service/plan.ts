@@ -3,10 +3,13 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { findHome, type Home } from '../../home/paths.ts';
+import { refuseSecondHub } from '../../hub/operations/database-name.ts';
 import { Failure, messageOf } from '../../protocol/failure.ts';
+import { postgresOf } from '../database-flag.ts';
+import { HUB_SECRETS } from '../run/hub-secrets.ts';
 import { keptEnvironment } from './environment.ts';
 import { findSupervisor } from './installed.ts';
-import { readServices, type Service, type ServiceRole } from './record.ts';
+import { readService, readServices, type Service, type ServiceRole } from './record.ts';
 
 export interface Plan {
   service: Service;
@@ -40,7 +43,11 @@ export function usualRole(home: Home): ServiceRole {
 export async function planService(home: Home, role: ServiceRole, given: string[], user: boolean): Promise<Plan> {
   const supervisor = findSupervisor();
   const flags = await checkedFlags(role, given);
-  const env = await keptEnvironment(home, role);
+  const env = { ...earlierSecrets(home, role), ...(await keptEnvironment(home, role)) };
+  // With the variables, it outlasts an install with other flags.
+  for (let at = flags.indexOf('--database-url'); at >= 0; at = flags.indexOf('--database-url'))
+    env.GANGWAY_DATABASE_URL = flags.splice(at, 2)[1] ?? '';
+  if (role !== 'device' && !postgresOf(env)) refuseSecondHub(home);
   const mark = createHash('sha256').update(home.root).digest('hex').slice(0, 8);
   const name = home.root === findHome({}).root ? `gangway-${role}` : `gangway-${role}-${mark}`;
   const system = !user && process.getuid?.() === 0;
@@ -53,10 +60,17 @@ export async function planService(home: Home, role: ServiceRole, given: string[]
   return { service: { role, name, file: supervisor.fileOf(home, name, system), system, flags, env }, text };
 }
 
+/** They are seldom in the shell from which a service is installed again. */
+function earlierSecrets(home: Home, role: ServiceRole): Record<string, string> {
+  const env = readService(home, role)?.env ?? {};
+  return Object.fromEntries(Object.entries(env).filter(([name]) => HUB_SECRETS.includes(name)));
+}
+
 /** Has the role's own command judge its flags now, not at each boot. A service has no folder, so paths become whole. */
 async function checkedFlags(role: ServiceRole, given: string[]): Promise<string[]> {
   const command = new Command().exitOverride().configureOutput({ outputError() {} });
   (await COMMANDS[role]()).define(command);
+  for (const child of command.commands) child.action(() => child.error(`a service cannot run ${child.name()}`));
   try {
     command.action(() => {}).parse(given, { from: 'user' });
   } catch (error) {

@@ -1,26 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type RawBuilder, sql } from 'kysely';
 import { PEER_LIMITS } from '../../protocol/peers.ts';
-import type { Db } from './tables.ts';
+import type { Hub } from '../hub.ts';
+import { applyRetention, type Batches, DAY_MS } from '../operations/retention.ts';
+import { isPostgres } from './locks.ts';
+import type { Db, Tables } from './tables.ts';
 
-const DAY_MS = 24 * 60 * 60 * 1000;
+const EVERY_MS = 60 * 60 * 1000;
+const PAUSE_MS = 5;
+const ROWS = 500;
 
-/** Deletes what has outlived its use: expired credentials, links and guesses, day-old idempotency keys and unsent uploads, and old mail. */
-export async function sweep(db: Db): Promise<void> {
+/** Deletes what has outlived its use, now and every hour. Gives what ends it. Replicas may all do so at once. */
+export function startSweeping(hub: Hub): () => Promise<void> {
+  const stopped = new AbortController();
+  const { signal } = stopped;
+  async function sweep(): Promise<void> {
+    for (const batches of [expired(hub.db), applyRetention(hub)]) {
+      for await (const _ of batches) {
+        await sleep(PAUSE_MS);
+        if (signal.aborted) return;
+      }
+    }
+  }
+  async function repeat(): Promise<void> {
+    while (!signal.aborted) {
+      await sweep().catch((err) => hub.log.error({ err }, 'sweep failed'));
+      await sleep(EVERY_MS, undefined, { signal, ref: false }).catch(() => {});
+    }
+  }
+  const running = repeat();
+  return () => {
+    stopped.abort();
+    return running;
+  };
+}
+
+/** Credentials, links and guesses past their time, day-old idempotency keys and unsent uploads, and old mail. */
+async function* expired(db: Db): Batches {
   const now = Date.now();
-  for (const table of ['credentials', 'invitations', 'resets', 'guesses', 'peerListeners'] as const) {
-    await db.deleteFrom(table).where('expiresAt', '<', now).execute();
-  }
+  for (const table of ['credentials', 'invitations', 'resets', 'guesses', 'peerListeners'] as const)
+    yield* deleteAll(db, table, sql`"expiresAt" < ${now}`);
   const forgotten = now - PEER_LIMITS.keptDays * DAY_MS;
-  await db.deleteFrom('peers').where('usedAt', '<', forgotten).execute();
-  for (const table of ['mail', 'peerQuestions'] as const) {
-    await db.deleteFrom(table).where('createdAt', '<', forgotten).execute();
-  }
-  await db
-    .deleteFrom('requests')
-    .where('createdAt', '<', now - DAY_MS)
-    .execute();
-  await db
-    .deleteFrom('attachments')
-    .where('room', 'is', null)
-    .where('createdAt', '<', now - DAY_MS)
-    .execute();
+  yield* deleteAll(db, 'peers', sql`"usedAt" < ${forgotten}`);
+  for (const table of ['mail', 'peerQuestions'] as const) yield* deleteAll(db, table, sql`"createdAt" < ${forgotten}`);
+  yield* deleteAll(db, 'requests', sql`"createdAt" < ${now - DAY_MS}`);
+  yield* deleteAll(db, 'attachments', sql`room is null and "createdAt" < ${now - DAY_MS}`);
+}
+
+async function* deleteAll(db: Db, name: keyof Tables, condition: RawBuilder<unknown>): Batches {
+  const table = sql.table(name);
+  const some = sql`from ${table} where ${condition} limit ${sql.lit(ROWS)}`;
+  const batch = isPostgres(db)
+    ? sql`delete from ${table} where ctid = any(array(select ctid ${some} for update skip locked))`
+    : sql`delete from ${table} where rowid in (select rowid ${some})`;
+  while (Number((await batch.execute(db)).numAffectedRows) === ROWS) yield;
 }

@@ -20,6 +20,7 @@ import { jobRoutes } from '../jobs/routes.ts';
 import { jobTools } from '../jobs/tools.ts';
 import { networkRoutes } from '../network/routes.ts';
 import { notificationRoutes } from '../notifications/routes.ts';
+import { operationsRoutes } from '../operations/routes.ts';
 import { overviewRoutes } from '../overview/routes.ts';
 import { peerRoutes } from '../peers/routes.ts';
 import type { Caller } from '../people/access.ts';
@@ -76,6 +77,7 @@ const HANDLERS: Handlers = {
   ...scheduleRoutes,
   ...decisionRoutes,
   ...fileRoutes,
+  ...operationsRoutes,
 };
 
 export function serveApi(app: FastifyInstance, hub: Hub): void {

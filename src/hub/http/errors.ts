@@ -1,6 +1,7 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { Failure } from '../../protocol/failure.ts';
 import type { Hub } from '../hub.ts';
+import { isOutage } from '../operations/outage.ts';
 
 const STATUS: Record<string, number> = {
   invalid_request: 400,
@@ -36,6 +37,7 @@ const STATUS: Record<string, number> = {
 
 export function sendError(hub: Hub, error: Error, request: FastifyRequest, reply: FastifyReply): void {
   const { code, message } = error instanceof Failure ? error : translate(hub, error, request);
+  if (code === 'unavailable') reply.header('retry-after', '1');
   reply
     .code(STATUS[code] ?? 422)
     .type('application/json')
@@ -49,5 +51,7 @@ function translate(hub: Hub, error: Partial<FastifyError>, request: FastifyReque
   }
   if (error.statusCode && error.statusCode < 500) return new Failure('invalid_request', `${error.message}.`);
   hub.log.error({ err: error, route: request.routeOptions.url }, 'request failed');
+  if (hub.cluster && (!hub.cluster.ready || isOutage(error)))
+    return new Failure('unavailable', 'The hub cannot reach its database. Try again in a moment.');
   return new Failure('internal', 'The hub could not do that; its log has the cause. Try again.');
 }
