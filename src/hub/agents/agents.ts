@@ -1,11 +1,11 @@
-import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
+import { type Expression, type SqlBool, sql } from 'kysely';
 import type { AgentSettings, AgentSpec } from '../../protocol/agent.ts';
 import { Failure } from '../../protocol/failure.ts';
 import type { Provider } from '../../protocol/lanes.ts';
 import { clip } from '../../protocol/text.ts';
 import type { Agent } from '../../protocol/views.ts';
 import { prepared } from '../db/prepared.ts';
-import type { Db, Row, Tables } from '../db/tables.ts';
+import type { Db, Row } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
 import { stateOf } from '../devices/devices.ts';
 import type { Hub } from '../hub.ts';
@@ -27,18 +27,21 @@ export function agentsOf(db: Db, workspace: string): Promise<Row<'agents'>[]> {
     .execute();
 }
 
-const agentByKey = prepared((db, { workspace, key }: { workspace: string; key: string }) =>
-  db
-    .selectFrom('agents')
-    .selectAll()
-    .where('workspace', '=', workspace)
-    .where('removedAt', 'is', null)
-    .where((eb) => eb.or([eb('name', '=', key), eb('id', '=', key)])),
-);
+const agentBy = (column: 'name' | 'id') =>
+  prepared((db, { workspace, key }: { workspace: string; key: string }) =>
+    db
+      .selectFrom('agents')
+      .selectAll()
+      .where('workspace', '=', workspace)
+      .where('removedAt', 'is', null)
+      .where(column, '=', key),
+  );
+const [agentByName, agentById] = [agentBy('name'), agentBy('id')];
 
 /** The agent with that id, name or @name, if the workspace has it. */
 export async function agentCalled(db: Db, workspace: string, ref: string): Promise<Row<'agents'> | undefined> {
-  return (await agentByKey(db, { workspace, key: ref.replace(/^@/, '').toLowerCase() }))[0];
+  const wanted = { workspace, key: ref.replace(/^@/, '').toLowerCase() };
+  return (await agentByName(db, wanted))[0] ?? (await agentById(db, wanted))[0];
 }
 
 export async function findAgent(db: Db, workspace: string, ref: string): Promise<Row<'agents'>> {
@@ -54,8 +57,11 @@ export function devicesFor({ device, pool }: Pick<Row<'agents'>, 'device' | 'poo
   return [device, ...(pool ? (JSON.parse(pool) as string[]) : [])];
 }
 
-export function placedOn(device: string): (eb: ExpressionBuilder<Tables, 'agents'>) => Expression<SqlBool> {
-  return (eb) => eb.or([eb('agents.device', '=', device), eb('agents.pool', 'like', `%"${device}"%`)]);
+/** A pool's devices have one owner, so only that person's agents are looked at. */
+export function placedOn(device: string): Expression<SqlBool> {
+  return sql<SqlBool>`(agents.device in (
+    select sibling.id from devices this join devices sibling on sibling.owner = this.owner where this.id = ${device})
+    and (agents.device = ${device} or agents.pool like '%"' || ${device} || '"%'))`;
 }
 
 const keysOf = prepared((db, { workspace }: { workspace: string }) =>
@@ -66,14 +72,22 @@ export async function providersOf(db: Db, workspace: string): Promise<Provider[]
   return (await keysOf(db, { workspace })).map(({ provider }) => provider);
 }
 
-export async function specsOf(db: Db, by: 'id' | 'device', value: string): Promise<AgentSpec[]> {
-  const rows = await db
+function specs(db: Db) {
+  return db
     .selectFrom('agents')
     .innerJoin('workspaces', 'workspaces.id', 'agents.workspace')
-    .select(['agents.id', 'agents.name', 'agents.settings', 'agents.workspace', 'workspaces.name as workspaceName'])
-    .$if(by === 'id', (query) => query.where('agents.id', '=', value))
-    .$if(by === 'device', (query) => query.where(placedOn(value)).where('agents.removedAt', 'is', null))
-    .execute();
+    .select(['agents.id', 'agents.name', 'agents.settings', 'agents.workspace', 'workspaces.name as workspaceName']);
+}
+
+const SPECS_BY = {
+  id: prepared((db, { value }: { value: string }) => specs(db).where('agents.id', '=', value)),
+  device: prepared((db, { value }: { value: string }) =>
+    specs(db).where(placedOn(value)).where('agents.removedAt', 'is', null),
+  ),
+};
+
+export async function specsOf(db: Db, by: 'id' | 'device', value: string): Promise<AgentSpec[]> {
+  const rows = await SPECS_BY[by](db, { value });
   return Promise.all(
     rows.map(async (row) => ({
       ...settingsOf(row),

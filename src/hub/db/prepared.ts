@@ -1,4 +1,10 @@
-import type { Compilable, CompiledQuery } from 'kysely';
+import {
+  type Compilable,
+  type CompiledQuery,
+  type KyselyPlugin,
+  OperationNodeTransformer,
+  type ValueNode,
+} from 'kysely';
 import type { Db } from './tables.ts';
 
 /** In a query whose best plan depends on its values, this keeps PostgreSQL from settling on one. */
@@ -7,6 +13,18 @@ export const PLAN_EACH_TIME = '/* plan each time */';
 class Slot {
   constructor(readonly name: string) {}
 }
+
+class FixedNumbers extends OperationNodeTransformer {
+  protected override transformValue(node: ValueNode): ValueNode {
+    return Number.isInteger(node.value) ? { ...node, immediate: true } : node;
+  }
+}
+
+/** With a parameter for its limit, SQLite plans a query anew each time, and PostgreSQL plans it blind. */
+const writeOutNumbers: KyselyPlugin = {
+  transformQuery: ({ node }) => new FixedNumbers().transformNode(node),
+  transformResult: async ({ result }) => result,
+};
 
 /**
  * A query on the path of every turn, built once per dialect: building one takes longer than SQLite takes to run it.
@@ -19,7 +37,7 @@ export function prepared<Values extends object, Result>(
   const slots = new Proxy({}, { get: (_, name) => new Slot(String(name)) }) as Values;
   return async (db, values) => {
     const { adapter } = db.getExecutor();
-    const query = compiled.get(adapter) ?? build(db, slots).compile();
+    const query = compiled.get(adapter) ?? build(db.withPlugin(writeOutNumbers), slots).compile();
     compiled.set(adapter, query);
     const parameters = query.parameters.map((value) =>
       value instanceof Slot ? (values[value.name as keyof Values] ?? null) : value,

@@ -9,6 +9,8 @@ export function sqliteDialect(path: string): Dialect {
   const database = new DatabaseSync(path);
   // FULL, because a device lets go of a reply once the hub has acknowledged it.
   database.exec('pragma busy_timeout = 5000; pragma synchronous = full; pragma secure_delete = on');
+  // Or each savepoint would write to a temporary file.
+  database.exec('pragma temp_store = memory; pragma cache_size = -16000');
   const statements = new Map<string, SqliteStatement>();
   return new SqliteDialect({
     database: {

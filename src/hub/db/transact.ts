@@ -1,6 +1,7 @@
 import { codeOf } from '../../protocol/failure.ts';
 import type { Hub } from '../hub.ts';
-import { lock } from './locks.ts';
+import { GroupCommit } from './group-commit.ts';
+import { isPostgres, lock } from './locks.ts';
 import type { Db } from './tables.ts';
 
 /** A transaction. Inside one, query through `db` here: SQLite has one connection, so `hub.db` would wait for ever. */
@@ -15,7 +16,8 @@ export interface Tx {
 
 /**
  * A transaction runs alone, in the whole hub, unless it is `shared`. Those on the path of every turn are: on PostgreSQL
- * they run side by side, and so must lock the rows that they rely on.
+ * they run side by side, and so must lock the rows that they rely on. On SQLite they share a commit. On both, one may
+ * run before the effects of the one before it.
  */
 export type Company = 'alone' | 'shared';
 
@@ -23,7 +25,38 @@ export type Company = 'alone' | 'shared';
 const WORTH_REPEATING = ['40P01', '23505', '0A000'];
 const TRIES = 3;
 
-export async function transact<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company = 'alone'): Promise<T> {
+const groups = new WeakMap<Db, GroupCommit>();
+
+export function transact<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company = 'alone'): Promise<T> {
+  return (isPostgres(hub.db) ? underLock : inGroup)(hub, work, company);
+}
+
+function inGroup<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company): Promise<T> {
+  const group = groups.get(hub.db) ?? new GroupCommit(hub.db);
+  groups.set(hub.db, group);
+  const [effects, undos]: [(() => void)[], (() => void)[]] = [[], []];
+  let result: T;
+  return new Promise((resolve, reject) => {
+    const finish = (steps: (() => void)[], answer: () => void): void => {
+      try {
+        for (const step of steps) step();
+        answer();
+      } catch (error) {
+        reject(error);
+      }
+    };
+    group.add({
+      alone: company === 'alone',
+      async work(db) {
+        result = await work({ hub, db, after: (one) => effects.push(one), otherwise: (one) => undos.push(one) });
+      },
+      committed: () => finish(effects, () => resolve(result)),
+      failed: (error) => finish(undos, () => reject(error)),
+    });
+  });
+}
+
+async function underLock<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company): Promise<T> {
   for (let tried = 1; ; tried++) {
     const [effects, undos]: [(() => void)[], (() => void)[]] = [[], []];
     let committing = false;

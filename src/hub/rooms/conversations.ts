@@ -19,15 +19,17 @@ export async function findRoom(db: Db, caller: Caller, id: string): Promise<Row<
   return found(await readableRoom(db, caller, id), 'room', id);
 }
 
-/** Where a request goes that names no room. */
-export async function firstRoom(db: Db, caller: Caller, workspace: string): Promise<Row<'rooms'>> {
-  const room = await readableRooms(db, caller, workspace)
+const oldestOpenRoom = prepared((db, caller: Caller & { of: string }) =>
+  readableRooms(db, caller, caller.of)
     .where('kind', '=', 'public')
     .where('archivedAt', 'is', null)
     .orderBy('createdAt')
-    .orderBy('id')
-    .limit(1)
-    .executeTakeFirst();
+    .limit(1),
+);
+
+/** Where a request goes that names no room. */
+export async function firstRoom(db: Db, caller: Caller, workspace: string): Promise<Row<'rooms'>> {
+  const [room] = await oldestOpenRoom(db, { ...caller, of: workspace });
   if (room) return room;
   throw new Failure('not_found', 'This workspace has no public room that is open. Name a room, or add or restore one.');
 }
@@ -56,12 +58,14 @@ export function titleOf(firstText: string): string {
   return clip(storable(words), 100) || 'Untitled';
 }
 
+const insertConversation = prepared(
+  (db, { id, room, title, updatedAt }: Pick<Row<'conversations'>, 'id' | 'room' | 'title' | 'updatedAt'>) =>
+    db.insertInto('conversations').values({ id, room, title, lastPosition: 0, updatedAt }),
+);
+
 export async function startConversation(db: Db, room: Row<'rooms'>, firstText: string): Promise<Place> {
   const id = newId('cnv');
-  await db
-    .insertInto('conversations')
-    .values({ id, room: room.id, title: titleOf(firstText), lastPosition: 0, updatedAt: Date.now() })
-    .execute();
+  await insertConversation(db, { id, room: room.id, title: titleOf(firstText), updatedAt: Date.now() });
   return { workspace: room.workspace, room: room.id, conversation: id };
 }
 

@@ -2,7 +2,7 @@ import { type Expression, type ExpressionBuilder, type SqlBool, sql } from 'kyse
 import { digest, newToken } from '../../home/tokens.ts';
 import type { Run } from '../../protocol/link.ts';
 import { isPostgres, lockDevice } from '../db/locks.ts';
-import { prepared } from '../db/prepared.ts';
+import { only, prepared } from '../db/prepared.ts';
 import type { Db, Row, Tables } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
 import { heldLink } from '../devices/device-link.ts';
@@ -20,8 +20,21 @@ function claimed(db: Db, device: string) {
     .where('busy.epoch', '>', 0);
 }
 
+const claimsOf = prepared((db, { device }: { device: string }) => claimed(db, device).selectAll());
+
 export function claimedOn(db: Db, device: string): Promise<Row<'turns'>[]> {
-  return claimed(db, device).selectAll().execute();
+  return claimsOf(db, { device });
+}
+
+const slotsInUse = prepared((db, { device }: { device: string }) =>
+  claimed(db, device)
+    .where('busy.parked', '=', 0)
+    .select((eb) => eb.fn.countAll<number>().as('used')),
+);
+
+export async function freeSlots({ hub, db }: Tx, device: string): Promise<number> {
+  const slots = hub.links.get(device)?.slots;
+  return slots ? slots - only(await slotsInUse(db, { device })).used : 0;
 }
 
 /** The agents that have a turn under way on a device, and the folders they work in. */
@@ -48,16 +61,7 @@ export function isFirstInSeat({ not, exists, selectFrom }: ExpressionBuilder<Tab
 
 // A turn whose folder is in use, or whose agent is `held` for want of a lane, stays queued: it would only hold a slot.
 const nextToClaim = prepared(
-  (
-    db,
-    {
-      device,
-      slots,
-      held,
-      cleared,
-      depth,
-    }: { device: string; slots: number; held: string; cleared: string; depth: number },
-  ) =>
+  (db, { device, held, cleared, depth }: { device: string; held: string; cleared: string; depth: number }) =>
     db
       .selectFrom('turns')
       .innerJoin('agents', 'agents.id', 'turns.agent')
@@ -65,13 +69,6 @@ const nextToClaim = prepared(
       .where('turns.device', '=', device)
       .where('turns.endedAt', 'is', null)
       .where('turns.epoch', '=', 0)
-      .where(
-        claimed(db, device)
-          .where('busy.parked', '=', 0)
-          .select((eb) => eb.fn.countAll<number>().as('used')),
-        '<',
-        slots,
-      )
       .where(sql<SqlBool>`${held} not like '%' || turns.agent || '%'`)
       .where((eb) =>
         eb('agents.folder', 'is', null)
@@ -112,13 +109,14 @@ const reserve = prepared((db, { id, device, epoch }: Pick<Row<'turns'>, 'id' | '
 export async function claimQueued(tx: Tx, device: string, most = Infinity): Promise<string[]> {
   const link = tx.hub.links.get(device);
   const claims: string[] = [];
-  if (link) await lockDevice(tx.db, device);
-  while (link?.slots && claims.length < most) {
+  if (!link) return claims;
+  await lockDevice(tx.db, device);
+  const room = Math.min(most, await freeSlots(tx, device));
+  while (claims.length < room) {
     const { holds, draining } = link.state;
     // A device that is draining still takes jobs, for which its turns may be waiting.
     const [turn] = await nextToClaim(tx.db, {
       device,
-      slots: link.slots,
       held: Object.keys(holds).join(),
       cleared: [...link.repositories].flatMap(([need, problem]) => (problem === null ? need : [])).join(),
       depth: draining ? 1 : 0,

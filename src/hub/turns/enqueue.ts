@@ -67,12 +67,12 @@ const insertTurn = prepared((db, turn: NewTurn) => {
     grants,
     createdAt,
   };
-  // Behind the requester's own open turns, and otherwise level with the head of the queue.
+  // Behind the requester's own open turns, and otherwise level with the head of the queue for its priority.
   const open = sql`from turns where device = ${device} and "endedAt" is null`;
   const place = sql<number>`(select coalesce(max(place), 0) from (
     select max(place) + 1 as place ${open} and requester = ${requester}
     union all select max(place) ${open} and epoch > 0
-    union all select min(place) ${open} and epoch = 0) as places)`;
+    union all select min(place) ${open} and epoch = 0 and priority = ${turn.priority}) as places)`;
   return db.insertInto('turns').values({
     ...given,
     parent: turn.parent,

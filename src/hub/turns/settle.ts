@@ -1,7 +1,7 @@
 import type { DeviceEnd, Numbered, Part } from '../../protocol/events.ts';
 import { foldInto, replyOf } from '../../protocol/parts.ts';
 import type { Budget } from '../../protocol/usage.ts';
-import { only } from '../db/prepared.ts';
+import { only, prepared } from '../db/prepared.ts';
 import type { Row } from '../db/tables.ts';
 import { storable, type Tx, transact } from '../db/transact.ts';
 import { heldLink } from '../devices/device-link.ts';
@@ -56,45 +56,45 @@ export function storeMetered(hub: Hub, ids: string[]): Promise<void> {
   });
 }
 
+const markEnded = prepared((db, { id, epoch, status, reason, usage, endedAt }: Row<'turns'>) =>
+  db
+    .updateTable('turns')
+    .set({ status, reason, usage, tokenHash: null, endedAt })
+    .where('id', '=', id)
+    .where('epoch', '=', epoch)
+    .where('endedAt', 'is', null)
+    .returningAll(),
+);
+
+const batchesOf = prepared((db, { id }: { id: string }) =>
+  db.selectFrom('events').select('batch').where('turn', '=', id).orderBy('epoch').orderBy('seq'),
+);
+
+const insertReply = prepared((db, { turn, parts }: Row<'replies'>) => db.insertInto('replies').values({ turn, parts }));
+
+const fillMessage = prepared((db, { id, text }: { id: string; text: string }) =>
+  db.updateTable('messages').set({ text }).where('id', '=', id),
+);
+
 /** Gives the turn as it has ended, or undefined if it had already. */
 async function close(tx: Tx, turn: Row<'turns'>, end: DeviceEnd): Promise<Row<'turns'> | undefined> {
   const { hub, db } = tx;
-  const ended = await db
-    .updateTable('turns')
-    .set({
-      status: end.status,
-      reason: end.reason ? storable(end.reason) : null,
-      usage: end.usage ? JSON.stringify(end.usage) : null,
-      tokenHash: null,
-      endedAt: Date.now(),
-    })
-    .where('id', '=', turn.id)
-    .where('epoch', '=', turn.epoch)
-    .where('endedAt', 'is', null)
-    .returningAll()
-    .executeTakeFirst();
+  const [ended] = await markEnded(db, {
+    ...turn,
+    status: end.status,
+    reason: end.reason ? storable(end.reason) : null,
+    usage: end.usage ? JSON.stringify(end.usage) : null,
+    endedAt: Date.now(),
+  });
   if (!ended) return undefined;
 
   const parts: Part[] = [];
   const steps = new Map<string, number>();
-  const rows = await db
-    .selectFrom('events')
-    .select('batch')
-    .where('turn', '=', turn.id)
-    .orderBy('epoch')
-    .orderBy('seq')
-    .execute();
+  const rows = await batchesOf(db, turn);
   for (const { batch } of rows) for (const { event } of JSON.parse(batch) as Numbered[]) foldInto(parts, steps, event);
   foldInto(parts, steps, end);
-  await db
-    .insertInto('replies')
-    .values({ turn: turn.id, parts: JSON.stringify(parts) })
-    .execute();
-  await db
-    .updateTable('messages')
-    .set({ text: storable(replyOf(parts)) })
-    .where('id', '=', turn.message)
-    .execute();
+  await insertReply(db, { turn: turn.id, parts: JSON.stringify(parts) });
+  await fillMessage(db, { id: turn.message, text: storable(replyOf(parts)) });
   await markMentions(db, turn, replyOf(parts));
   await expireItems(tx, turn);
   await keepTaskInStep(tx, ended);
@@ -110,13 +110,13 @@ async function close(tx: Tx, turn: Row<'turns'>, end: DeviceEnd): Promise<Row<'t
   return ended;
 }
 
+const homeOf = prepared((db, { agent }: { agent: string }) =>
+  db.selectFrom('agents').select('device').where('id', '=', agent),
+);
+
 async function dispatchAfter(tx: Tx, turn: Row<'turns'>): Promise<void> {
   await dispatch(tx, turn.device);
   // The agent may have moved, and its next turn here be waiting on another device.
-  const agent = await tx.db
-    .selectFrom('agents')
-    .select('device')
-    .where('id', '=', turn.agent)
-    .executeTakeFirstOrThrow();
+  const agent = only(await homeOf(tx.db, turn));
   if (agent.device !== turn.device) await dispatch(tx, agent.device);
 }

@@ -1,7 +1,7 @@
 import type { Grant } from '../../protocol/agent.ts';
 import type { Usage } from '../../protocol/events.ts';
 import type { Progress, Turn } from '../../protocol/views.ts';
-import { prepared } from '../db/prepared.ts';
+import { only, prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
 import type { Hub } from '../hub.ts';
@@ -33,8 +33,12 @@ export function announceTurn(tx: Tx, turn: Row<'turns'>): void {
   announceMessage(tx, turn);
 }
 
+const textOf = prepared((db, { message }: { message: string }) =>
+  db.selectFrom('messages').select('text').where('id', '=', message),
+);
+
 export async function replyTo(db: Db, turn: Row<'turns'>): Promise<string> {
-  return (await db.selectFrom('messages').select('text').where('id', '=', turn.message).executeTakeFirstOrThrow()).text;
+  return only(await textOf(db, turn)).text;
 }
 
 export function endOf(turn: Row<'turns'>): { reason?: string; usage?: Usage } {

@@ -1,0 +1,4 @@
+import type { Figure } from '../figure.ts';
+import { onPostgres } from '../load/on-postgres.ts';
+
+export const measure = (): Promise<Figure[]> => onPostgres(1);
