@@ -4,7 +4,7 @@ import { digest } from '../../home/tokens.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { KEY_BYTES, seal, unseal } from './cipher.ts';
 import { lock } from './locks.ts';
-import type { Db } from './tables.ts';
+import type { Db, Row } from './tables.ts';
 
 const USE = ['hub key'];
 
@@ -24,19 +24,29 @@ export function sharedKey(db: Db, postgres: Postgres, copy: Buffer | undefined):
     await lock(trx, 'writes');
     const row = await trx.selectFrom('hubKeys').selectAll().executeTakeFirst();
     if (!row) return storeKey(trx, postgres, randomBytes(KEY_BYTES));
-    for (const [index, phrase] of phrasesOf(postgres).entries()) {
-      const opened = unseal(scryptSync(phrase, row.salt, KEY_BYTES), row.wrapped, USE);
-      const key = opened && Buffer.from(opened, 'base64');
-      if (key) return index === 0 ? key : storeKey(trx, postgres, key);
-    }
-    // A replica that was started without the passphrase must not weaken the wrapping for all.
-    if (copy && fingerprintOf(copy) === row.fingerprint)
-      return row.salt.startsWith(kindOf(postgres)) ? storeKey(trx, postgres, copy) : copy;
-    throw new Failure(
-      'hub_key',
-      "The hub's key is wrapped under another GANGWAY_HUB_KEY, or an earlier password of the database. Set GANGWAY_HUB_KEY to that.",
-    );
+    const { key, rewrap } = unwrap(row, postgres, copy);
+    return rewrap ? storeKey(trx, postgres, key) : key;
   });
+}
+
+/** As `sharedKey`, but it writes nothing. */
+export async function readKey(db: Db, postgres: Postgres, copy: Buffer | undefined): Promise<Buffer | undefined> {
+  const row = await db.selectFrom('hubKeys').selectAll().executeTakeFirst();
+  return row && unwrap(row, postgres, copy).key;
+}
+
+function unwrap(row: Row<'hubKeys'>, postgres: Postgres, copy: Buffer | undefined): { key: Buffer; rewrap: boolean } {
+  for (const [index, phrase] of phrasesOf(postgres).entries()) {
+    const opened = unseal(scryptSync(phrase, row.salt, KEY_BYTES), row.wrapped, USE);
+    if (opened) return { key: Buffer.from(opened, 'base64'), rewrap: index > 0 };
+  }
+  // A replica that was started without the passphrase must not weaken the wrapping for all.
+  if (copy && fingerprintOf(copy) === row.fingerprint)
+    return { key: copy, rewrap: row.salt.startsWith(kindOf(postgres)) };
+  throw new Failure(
+    'hub_key',
+    "The hub's key is wrapped under another GANGWAY_HUB_KEY, or an earlier password of the database. Set GANGWAY_HUB_KEY to that.",
+  );
 }
 
 export async function storeKey(db: Db, postgres: Postgres, key: Buffer): Promise<Buffer> {
