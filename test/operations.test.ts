@@ -162,7 +162,9 @@ test.for(['SQLite', 'PostgreSQL'])('retention on %s deletes only what its owner 
   const { id: file } = (await upload.json()) as { id: string };
   const old = await hub.call('POST /ask', { body: { agent: 'ada', text: 'secret plan', attachments: [file] } });
   const first = await device.next('run');
-  await apiClient(hub.url, first.token).call('POST /tools/delegate', { body: { agent: 'bob', text: 'help' } });
+  await apiClient(hub.url, first.token).call('POST /tools/delegate', {
+    body: { agent: 'bob', task: 'help', wait: false },
+  });
   const job = await device.next('run');
   for (const one of [job, first]) {
     device.emit(one, 1, { type: 'text', text: 'Done.' }, { type: 'end', status: 'done' });

@@ -51,7 +51,7 @@ async function* deleteAll(db: Db, name: keyof Tables, condition: RawBuilder<unkn
   const table = sql.table(name);
   const some = sql`from ${table} where ${condition} limit ${sql.lit(ROWS)}`;
   const batch = isPostgres(db)
-    ? sql`delete from ${table} where ctid = any(array(select ctid ${some} for update skip locked))`
-    : sql`delete from ${table} where rowid in (select rowid ${some})`;
-  while (Number((await batch.execute(db)).numAffectedRows) === ROWS) yield;
+    ? sql`delete from ${table} where ctid = any(array(select ctid ${some} for update skip locked)) returning 1`
+    : sql`delete from ${table} where rowid in (select rowid ${some}) returning 1`;
+  while ((await batch.execute(db)).rows.length === ROWS) yield;
 }

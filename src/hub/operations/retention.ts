@@ -64,6 +64,6 @@ async function* forgetAudit(db: Db, before: number): Batches {
   for (const { id: workspace } of await db.selectFrom('workspaces').select('id').execute()) {
     const oldest = db.selectFrom('audit').select('id').where('workspace', '=', workspace).orderBy('id').limit(ENTRIES);
     const batch = db.deleteFrom('audit').where('workspace', '=', workspace).where('id', 'in', oldest);
-    while ((await batch.where('at', '<', before).executeTakeFirst()).numDeletedRows > 0) yield;
+    while ((await batch.where('at', '<', before).returning('id').execute()).length > 0) yield;
   }
 }
