@@ -6,6 +6,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { clip } from '../../protocol/text.ts';
 import { DEVICE_REMOVED, devicesFor } from '../agents/agents.ts';
 import { recordOfTurn } from '../audit/record.ts';
+import { lockMoreDevices } from '../cluster/more-devices.ts';
 import { only, prepared } from '../db/prepared.ts';
 import type { Row } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
@@ -135,7 +136,11 @@ export async function enqueue(
   // All that could be claimed before has been, so this turn is the only one to look for.
   const claimed = await claimQueued(tx, device, 1);
   if (claimed.length > 0) return id;
-  if (agent.pool) await spread(tx, device);
+  if (agent.pool) {
+    // Or a turn that is ending there would miss this one, and this one the slot that it frees.
+    await lockMoreDevices(tx.db, devicesFor(agent));
+    await spread(tx, device);
+  }
   // What this replica knows of another's devices may be a moment old.
   for (const one of new Set([device, ...devicesFor(agent)])) nudge(tx, one);
   return id;

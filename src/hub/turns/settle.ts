@@ -1,6 +1,7 @@
 import type { DeviceEnd, Numbered, Part } from '../../protocol/events.ts';
 import { foldInto, replyOf } from '../../protocol/parts.ts';
 import type { Budget } from '../../protocol/usage.ts';
+import { lockMoreDevices } from '../cluster/more-devices.ts';
 import { only, prepared } from '../db/prepared.ts';
 import type { Row } from '../db/tables.ts';
 import { storable, type Tx, transact } from '../db/transact.ts';
@@ -118,5 +119,7 @@ async function dispatchAfter(tx: Tx, turn: Row<'turns'>): Promise<void> {
   await dispatch(tx, turn.device);
   // The agent may have moved, and its next turn here be waiting on another device.
   const agent = only(await homeOf(tx.db, turn));
-  if (agent.device !== turn.device) await dispatch(tx, agent.device);
+  if (agent.device === turn.device) return;
+  await lockMoreDevices(tx.db, [agent.device]);
+  await dispatch(tx, agent.device);
 }
