@@ -16,6 +16,7 @@ import { migrateIn, SCHEMA_VERSION } from '../src/hub/db/migrations.ts';
 import { ownCertificate } from '../src/hub/http/certificate.ts';
 import { startHub } from '../src/hub/start.ts';
 import { putFile } from './kit/files.ts';
+import { heldText } from './kit/model.ts';
 import { type Postgres, startPostgres } from './kit/postgres.ts';
 import { connectDevice } from './kit/simulated-device.ts';
 import { startScratch, startStack } from './kit/stack.ts';
@@ -79,9 +80,12 @@ describe.for([
     expect((await ownCertificate(place.home.tls, [])).pin).toBe(known.pin);
     expect(await download(url, known.token, `/files/${ids.bytes}/content`)).toEqual(Buffer.from([0, 255, 1, 254]));
     expect(String(await download(url, known.token, `/attachments/${ids.attachment}`))).toBe('roommark findable');
+    expect(await call('GET /turns/:id', { id: ids.answered })).toMatchObject({ status: 'done', reply: 'Grüße 👋' });
+    expect(JSON.stringify(await call('GET /peers', {}))).toContain('codex');
     const admin = apiClient(url, known.admin);
     expect(JSON.stringify(await admin.call('GET /fuel', {}))).toMatch(/"hint":"\w+","problem":null/);
     const lists = {
+      transfer: call('GET /transfers', {}),
       ...{ agent: call('GET /agents', {}), device: call('GET /devices', {}), room: call('GET /rooms', {}) },
       ...{ item: call('GET /inbox', {}), task: call('GET /tasks', {}), job: call('GET /jobs', {}) },
       ...{ decision: call('GET /decisions', {}), schedule: call('GET /schedules', {}) },
@@ -182,10 +186,18 @@ test('`gangway up` moves to a server, and its computer goes on as a paired devic
   const [laptop, remote, file] = [await startStack(), await startScratch(), newFile()];
   onTestFinished(async () => void (await Promise.all([laptop.close(), remote.close()])));
   const agent = await laptop.call('POST /agents', { body: { name: 'ada' } });
+  const reply = heldText('Before', ' and after');
+  laptop.model.script('Work', [reply]);
+  const { turn } = await laptop.call('POST /ask', { body: { agent: 'ada', text: 'Work' } });
+  const stored = () => inTransaction(laptop, 'read', (db) => db.selectFrom('events').select('seq').execute());
+  await expect.poll(stored).not.toHaveLength(0);
   expect(await laptop.cli(['backup', file])).toMatchObject({ code: 0, stderr: '' });
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(await laptop.cli(['backup', file])).toMatchObject({ code: 1, stderr: expect.stringContaining('--force') });
   expect((await laptop.cli(['restore', file])).stderr).toContain('gangway stop');
+  reply.release();
+  const done = { status: 'done', reply: 'Before and after' };
+  await expect.poll(() => laptop.call('GET /turns/:id', { id: turn })).toMatchObject(done);
   await laptop.cli(['stop']);
   rmSync(laptop.home.hub, { recursive: true });
   expect(await restore({ home: laptop.home }, file)).toMatchObject({ unpaired: null });
@@ -202,8 +214,11 @@ test('`gangway up` moves to a server, and its computer goes on as a paired devic
     { id: agent.device.id, kind: 'paired', online: true },
     { kind: 'local', online: true },
   ]);
+  // The turn that was open in the backup comes from the journal, not from a second run.
+  await expect.poll(() => call('GET /turns/:id', { id: turn })).toMatchObject(done);
+  expect(laptop.model.requests.filter(({ prompt }) => prompt.includes('Work'))).toHaveLength(1);
   expect(await remote.cli(['ask', 'ada', 'Hello'])).toMatchObject({ code: 0 });
-  expect(readdirSync(laptop.home.journals)).toHaveLength(1);
+  expect(readdirSync(laptop.home.journals)).toHaveLength(2);
 
   // With no URL, it is still the database that this home's hub runs on.
   const again = JSON.parse((await remote.cli(['backup', file, '--force', '--json'])).stdout);
