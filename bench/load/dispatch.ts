@@ -44,7 +44,7 @@ export async function dispatch(fleet: Fleet, seeder: Seeder, turns: number): Pro
     return cost(count, () => Promise.all(Array.from({ length: CALLERS }, caller)));
   }
 
-  /** The last device works off the head of its queue, and then keeps its slots full. */
+  /** The last device works off the head of its queue, and then keeps its folder busy. */
   function drainOne(queued: number): Promise<Cost> {
     const count = Math.min(Math.ceil(turns / 4), queued);
     if (queued > count) (members.at(-1) as Member).device.allowance = count;
@@ -52,6 +52,7 @@ export async function dispatch(fleet: Fleet, seeder: Seeder, turns: number): Pro
   }
 
   const round = async () => ({ drained: await drain(turns, 0, BUSY_DEVICES), asked: await ask(turns) });
+  await seeder.giveFolder((members.at(-1) as Member).seat);
   await drain(Math.ceil(turns / 2), 0, BUSY_DEVICES);
   await ask(Math.ceil(turns / 2));
   const [empty, short] = [await round(), await drainOne(Math.ceil(turns / 4))];
@@ -67,7 +68,7 @@ export async function dispatch(fleet: Fleet, seeder: Seeder, turns: number): Pro
       ...figures(`With ${QUEUED} queued`, queued[kind], empty[kind]),
       ...figures(`With ${FINISHED} finished as well`, past[kind], empty[kind]),
     ]),
-    ...figures("1,000 short turns from one device's queue", short).map(({ target: _, ...figure }) => figure),
+    ...figures('1,000 short turns one after another, in one folder', short).map(({ target: _, ...figure }) => figure),
     ...figures(`With ${Math.ceil(QUEUED / 2)} queued on that device`, long, short),
   ];
 }

@@ -84,6 +84,11 @@ export class Seeder {
     return seats.slice(0, count);
   }
 
+  /** Has a seat's agent work in a folder, and so on one turn at a time. */
+  async giveFolder({ agent }: Seat): Promise<void> {
+    await this.db.updateTable('agents').set({ folder: '/home/someone/code' }).where('id', '=', agent).execute();
+  }
+
   /**
    * Adds turns, dealt out over `seats` seats from `first`. A queued one has a conversation of its own, and is not noticed
    * until its device next reports. A finished one has its message, events, reply and audit entry.

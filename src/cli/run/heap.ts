@@ -7,7 +7,10 @@ const SMALL_HEAP = ['--semi-space-growth-factor=1', '--optimize-for-size'];
 /** A device mostly passes text along, and its compilers would hold more memory than they save time. */
 const NO_COMPILERS = ['--no-opt', '--no-sparkplug'];
 
+/** With memory to spare, V8 lets the heap grow to four times what is in use before it collects. */
+const STEADY_HEAP = ['--heap-growing-percent=30'];
+
 /** Call it before the roles' code is loaded. */
 export function tuneHeap(roles: readonly Role[]): void {
-  if (!roles.includes('hub')) for (const flag of [...SMALL_HEAP, ...NO_COMPILERS]) setFlagsFromString(flag);
+  for (const flag of roles.includes('hub') ? STEADY_HEAP : [...SMALL_HEAP, ...NO_COMPILERS]) setFlagsFromString(flag);
 }

@@ -15,6 +15,10 @@ export function sqliteDialect(path: string): Dialect {
   return new SqliteDialect({
     database: {
       close: () => database.close(),
+      // Or a full disk, which undoes the transaction, would be reported as a failed rollback.
+      get inTransaction() {
+        return database.isTransaction;
+      },
       prepare(sql) {
         let statement = statements.get(sql);
         if (!statement) {

@@ -5,6 +5,7 @@ import { API_ROOT } from '../../protocol/client.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { keepAlive } from '../../protocol/heartbeat.ts';
 import { DeviceFrame, PAIRING_HEADER, PROTOCOL_HEADER, PROTOCOL_VERSION } from '../../protocol/link.ts';
+import { prepared } from '../db/prepared.ts';
 import type { Row } from '../db/tables.ts';
 import { transact } from '../db/transact.ts';
 import { bearerOf } from '../http/authenticate.ts';
@@ -22,11 +23,15 @@ export function serveLink(app: FastifyInstance, hub: Hub): void {
   );
 }
 
+const deviceByHash = prepared((db, { hash }: { hash: string }) =>
+  db.selectFrom('devices').selectAll().where('tokenHash', '=', hash),
+);
+
 async function admit(hub: Hub, request: FastifyRequest): Promise<Row<'devices'>> {
   const token = bearerOf(request) ?? '';
   const code = request.headers[PAIRING_HEADER];
   const device =
-    (await hub.db.selectFrom('devices').selectAll().where('tokenHash', '=', digest(token)).executeTakeFirst()) ??
+    (await deviceByHash(hub.db, { hash: digest(token) }))[0] ??
     (code && isToken('device', token) ? await transact(hub, (tx) => redeem(tx, String(code), token)) : undefined);
   if (!device) {
     throw new Failure(

@@ -1,5 +1,6 @@
 import { messageOf } from '../../protocol/failure.ts';
 import { placedOn, specsOf } from '../agents/agents.ts';
+import { prepared } from '../db/prepared.ts';
 import { type Tx, transact } from '../db/transact.ts';
 import { type DeviceLink, heldLink } from '../devices/device-link.ts';
 import { noteLink, nudge } from '../devices/holder.ts';
@@ -21,26 +22,23 @@ export function askAboutRepositories(tx: Tx, devices: string[]): void {
   });
 }
 
-async function ask(hub: Hub, link: DeviceLink): Promise<void> {
-  const { id: device, owner } = link.device;
-  const queued = await hub.db
+const queuedTasks = prepared((db, { device }: { device: string }) =>
+  db
     .selectFrom('turns')
     .innerJoin('agents', 'agents.id', 'turns.agent')
     .innerJoin('tasks', 'tasks.id', 'turns.task')
     .innerJoin('people', 'people.id', 'turns.requester')
-    .select([
-      'turns.need',
-      'turns.agent',
-      'turns.requester',
-      'people.name',
-      'tasks.spec',
-      'tasks.workspace',
-      'tasks.room',
-    ])
+    .select(['turns.need', 'turns.agent', 'turns.requester', 'people.name'])
+    .select(['tasks.spec', 'tasks.workspace', 'tasks.room'])
+    .where('turns.task', 'is not', null)
     .where('turns.endedAt', 'is', null)
     .where('turns.epoch', '=', 0)
-    .where(placedOn(device))
-    .execute();
+    .where(placedOn(device)),
+);
+
+async function ask(hub: Hub, link: DeviceLink): Promise<void> {
+  const { id: device, owner } = link.device;
+  const queued = await queuedTasks(hub.db, { device });
   const needs = new Map(queued.map((turn) => [turn.need ?? '', turn]));
   for (const need of link.repositories.keys()) if (!needs.has(need)) link.repositories.delete(need);
   for (const [need, turn] of needs) {

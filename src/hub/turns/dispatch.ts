@@ -59,34 +59,39 @@ export function isFirstInSeat({ not, exists, selectFrom }: ExpressionBuilder<Tab
   );
 }
 
-// A turn whose folder is in use, or whose agent is `held` for want of a lane, stays queued: it would only hold a slot.
-const nextToClaim = prepared(
-  (db, { device, held, cleared, depth }: { device: string; held: string; cleared: string; depth: number }) =>
-    db
-      .selectFrom('turns')
-      .innerJoin('agents', 'agents.id', 'turns.agent')
-      .selectAll('turns')
-      .where('turns.device', '=', device)
-      .where('turns.endedAt', 'is', null)
-      .where('turns.epoch', '=', 0)
-      .where(sql<SqlBool>`${held} not like '%' || turns.agent || '%'`)
-      .where((eb) =>
-        eb('agents.folder', 'is', null)
-          .or('turns.task', 'is not', null)
-          .or(
-            'agents.folder',
-            'not in',
-            atWork(db, device).select('worker.folder').where('worker.folder', 'is not', null),
-          ),
-      )
-      .where(sql<SqlBool>`(turns.need is null or ${cleared} like '%' || turns.need || '%')`)
-      .where('turns.depth', '>=', depth)
-      .where(isFirstInSeat)
-      .orderBy('turns.priority', 'desc')
-      .orderBy('turns.place')
-      .orderBy('turns.createdAt')
-      .limit(1),
-);
+/** `held` has the agents that want for a lane, and `cleared` the needs that the device can meet. */
+type Offer = { device: string; held: string; cleared: string; depth: number };
+
+// A turn whose folder is in use, or whose agent is held, stays queued: it would only hold a slot. Only the head of
+// each agent's queue is looked at, and that of the tasks, which need no folder: a long queue that must wait costs nothing.
+const nextToClaim = prepared((db, { device, held, cleared, depth }: Offer) => {
+  const inOrder = db
+    .selectFrom('turns')
+    .orderBy('turns.priority', 'desc')
+    .orderBy('turns.place')
+    .orderBy('turns.createdAt')
+    .limit(1);
+  const head = inOrder
+    .select('turns.id')
+    .where('turns.device', '=', device)
+    .where('turns.endedAt', 'is', null)
+    .where('turns.epoch', '=', 0)
+    .where(sql<SqlBool>`${held} not like '%' || turns.agent || '%'`)
+    .where(sql<SqlBool>`(turns.need is null or ${cleared} like '%' || turns.need || '%')`)
+    .where('turns.depth', '>=', depth)
+    .where(isFirstInSeat);
+  const firstAgent = sql`select min(agent) from turns where device = ${device} and "endedAt" is null`;
+  const foldersInUse = atWork(db, device).select('worker.folder').where('worker.folder', 'is not', null);
+  const heads = sql<string>`(
+    with recursive waiting (id) as (
+      select (${firstAgent})
+      union all select (${firstAgent} and agent > waiting.id) from waiting where waiting.id is not null)
+    select ${head.where(sql<SqlBool>`turns.agent = waiting.id`)} from waiting
+    where ${held} not like '%' || waiting.id || '%'
+    and (select folder is null or folder not in ${foldersInUse} from agents where agents.id = waiting.id)
+    union all select ${head.where('turns.task', 'is not', null)})`;
+  return inOrder.selectAll('turns').where('turns.id', 'in', heads);
+});
 
 type Claim = Pick<Row<'turns'>, 'id' | 'epoch' | 'status' | 'tokenHash' | 'unheard'>;
 

@@ -15,6 +15,8 @@ import { announceTurn } from './turns.ts';
 
 const BATCHED = new Set<DeviceEvent['type']>(['start', 'text', 'step', 'notice']);
 const BATCH_MS = 250;
+/** Batches fall due on a common beat, so that those of many turns share a commit. */
+const BEAT_MS = 25;
 const BATCH_EVENTS = 500;
 /** A device escalates to killing the harness well within this. */
 export const STOP_DEADLINE_MS = 8_000;
@@ -73,7 +75,7 @@ export class Intake implements LiveTail {
         if (type === 'start') this.startedAt ??= Date.now();
         if (!BATCHED.has(type)) await this.commit(numbered);
         else if (this.tail.push(numbered) >= BATCH_EVENTS) await this.commit();
-        else this.batchTimer ??= setTimeout(() => this.flush(), BATCH_MS);
+        else this.batchTimer ??= setTimeout(() => this.flush(), BATCH_MS - (Date.now() % BEAT_MS));
       }
       this.show();
     });
