@@ -84,7 +84,9 @@ test('two hubs on one database run a firing once, and a paused schedule not at a
   await hub.call('PATCH /schedules/:id', { id: paused.id, body: { paused: true } });
   const due = await Promise.all(['a', 'b'].map((name) => hub.call('POST /schedules', { body: { ...HOURLY, name } })));
   const log = pino({ level: 'silent' });
-  const twin = await startHub({ home: hub.home, port: 0, webRoot: hub.home.root, version: '0', notice: null, log });
+  const postgres = hub.databaseUrl ? { url: hub.databaseUrl } : undefined;
+  const place = { home: hub.home, postgres, port: 0, webRoot: hub.home.root };
+  const twin = await startHub({ ...place, version: '0', notice: null, log });
   await vi.advanceTimersByTimeAsync(2_000);
   await vi.waitFor(
     async () => expect(await Promise.all(due.map(({ id }) => runsOf(id)))).not.toContainEqual([]),
