@@ -7,7 +7,7 @@ import { linkChecks } from './link-checks.ts';
 
 /** Covers whatever is set up in a home. One with nothing in it yet is taken for a device's. */
 export async function homeChecks(home: Home, env: NodeJS.ProcessEnv): Promise<Check[]> {
-  const hasHub = existsSync(home.database);
+  const hasHub = existsSync(home.ownerToken);
   const hubOnly = hasHub && !existsSync(home.pairing) && !existsSync(home.journals);
   // First and alone: telling a buffered stream from a prompt one needs an event loop with nothing else to do.
   const hub = hasHub ? await hubChecks(home, hubOnly) : [];

@@ -6,6 +6,7 @@ import type { AuditEntry, Join } from '../../protocol/views.ts';
 import type { DecisionTables } from '../decisions/tables.ts';
 import type { FileTables } from '../files/tables.ts';
 import type { JobTables } from '../jobs/tables.ts';
+import type { OperationTables } from '../operations/tables.ts';
 import type { PeerTables } from '../peers/tables.ts';
 import type { PeopleTables } from '../people/tables.ts';
 import type { RoomTables } from '../rooms/tables.ts';
@@ -27,6 +28,7 @@ export interface Tables
     DecisionTables,
     ScheduleTables,
     WebhookTables,
+    OperationTables,
     SearchTables {
   devices: {
     id: string;

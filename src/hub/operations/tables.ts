@@ -1,8 +1,6 @@
 import type { Retention } from '../../protocol/operations.ts';
 
-declare module '../db/tables.ts' {
-  interface Tables {
-    /** At most one row. */
-    retention: Retention & { id: number };
-  }
+export interface OperationTables {
+  /** At most one row. */
+  retention: Retention & { id: number };
 }
