@@ -74,9 +74,18 @@ export async function report(hub: Hub, link: DeviceLink, state: DeviceState): Pr
 export async function leave(hub: Hub, link: DeviceLink): Promise<void> {
   const { id } = link.device;
   if (hub.links.get(id) !== link) return;
-  hub.links.delete(id);
+  const forget = () => hub.links.get(id) === link && hub.links.delete(id);
   await Promise.all(intakesOf(hub, id).map((intake) => intake.flush()));
-  await transact(hub, (tx) => depart(tx, link.device, 'held'), 'shared');
+  await transact(
+    hub,
+    async (tx) => {
+      // Forgotten only once the row is held, or the device's next link could arrive first and be marked as gone.
+      await lockDevice(tx.db, id);
+      forget();
+      await depart(tx, link.device, 'held');
+    },
+    'shared',
+  ).finally(forget);
 }
 
 export async function depart(tx: Tx, device: Row<'devices'>, held?: 'held'): Promise<void> {

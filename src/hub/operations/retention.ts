@@ -2,7 +2,6 @@ import type { Retention } from '../../protocol/operations.ts';
 import type { Db } from '../db/tables.ts';
 import { transact } from '../db/transact.ts';
 import type { Hub } from '../hub.ts';
-import './tables.ts';
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
 const TURNS = 50;
