@@ -6,7 +6,7 @@ test.runIf(process.platform === 'linux').for<[string, Omit<ChaosOptions, 'seed' 
   ['random kills and cuts', { turns: 70 }],
   [
     "the faults of a hub's replicas and of PostgreSQL",
-    { turns: 40, replicas: 2, only: ['replica killed', 'PostgreSQL crashed', 'rolling restart'] },
+    { turns: 6, replicas: 2, only: ['replica killed', 'PostgreSQL crashed', 'rolling restart'] },
   ],
 ])(
   'no turn is lost, doubled or stuck, and no process is left, through %s',

@@ -17,7 +17,7 @@ export interface ChaosOptions {
   real?: boolean;
   /** So many hub processes on PostgreSQL, behind nginx. */
   replicas?: number;
-  /** These faults and no others. */
+  /** Just these faults, in this order. Posts go on until the last is over, and `turns` more follow. */
   only?: Fault[];
   /** Once it aborts, no more is posted. */
   signal: AbortSignal;
@@ -37,7 +37,7 @@ export async function runChaos(options: ChaosOptions): Promise<Outcome> {
 }
 
 async function runOn(postgres: Postgres | undefined, options: ChaosOptions): Promise<Outcome> {
-  const { turns, seed, real, replicas: count = 1, only = faultsFor(options.replicas), signal } = options;
+  const { turns, seed, real, replicas: count = 1, only, signal } = options;
   const replicas = postgres && { count, databaseUrl: postgres.url };
   const agents = real ? AGENTS.slice(0, 3) : AGENTS;
   const rig = await startFaultRig({ real, agents, replicas, config: { warm: { max: 2 * agents.length + 2 } } });
@@ -51,7 +51,7 @@ async function runOn(postgres: Postgres | undefined, options: ChaosOptions): Pro
     const load: Load = {
       api: apiClient(front.url, pair.token),
       seed,
-      turns,
+      turns: only ? Infinity : turns,
       posts: [],
       signal: AbortSignal.any([signal, over.signal]),
       prepare: (job) => real && job.call && job.id % 2 === 1 && scriptHubTool(pair.model, job),
@@ -62,7 +62,7 @@ async function runOn(postgres: Postgres | undefined, options: ChaosOptions): Pro
     const talking = Promise.all(agents.map((agent) => converse(load, agent))).finally(() => over.abort());
 
     const random = seeded(seed, 'faults');
-    for (const fault of faultOrder(only, random)) {
+    for (const fault of only ?? faultOrder(faultsFor(options.replicas), random)) {
       // Counted in posts, so that a slow computer meets as many faults as a fast one. Some come during a recovery.
       const due = load.posts.length + Math.max(0, random(-4, 16));
       await until(() => load.posts.length >= due || load.signal.aborted);
@@ -77,6 +77,7 @@ async function runOn(postgres: Postgres | undefined, options: ChaosOptions): Pro
       if (!load.signal.aborted)
         returns.push(Math.max(0, (tokens.links > links ? tokens.at : performance.now()) - back));
     }
+    if (only) load.turns = load.posts.length + turns;
     await talking;
 
     await pair.device.end();
