@@ -25,8 +25,10 @@ export async function dispatch(fleet: Fleet, seeder: Seeder, turns: number): Pro
   }
 
   async function drain(count: number, first: number, devices: number, queued = count): Promise<Cost> {
-    await seeder.turns('queued', queued, first, devices);
+    // A report that the hub has yet to handle would start on them before the clock does.
+    await settle(() => fleet.pids());
     const goal = finished() + count;
+    await seeder.turns('queued', queued, first, devices);
     return cost(count, () => {
       for (const { device } of members.slice(first, first + devices)) device.report();
       return until('the queue to drain', () => finished() >= goal);

@@ -26,15 +26,25 @@ export function claimedOn(db: Db, device: string): Promise<Row<'turns'>[]> {
   return claimsOf(db, { device });
 }
 
-const slotsInUse = prepared((db, { device }: { device: string }) =>
+const loadOf = prepared((db, { device }: { device: string }) =>
   claimed(db, device)
     .where('busy.parked', '=', 0)
-    .select((eb) => eb.fn.countAll<number>().as('used')),
+    .select((eb) => eb.fn.countAll<number>().as('used'))
+    .select(
+      db
+        .selectFrom('turns')
+        .select('id')
+        .where('device', '=', device)
+        .where('endedAt', 'is', null)
+        .where('epoch', '=', 0)
+        .limit(1)
+        .as('anyQueued'),
+    ),
 );
 
 export async function freeSlots({ hub, db }: Tx, device: string): Promise<number> {
   const slots = hub.links.get(device)?.slots;
-  return slots ? slots - only(await slotsInUse(db, { device })).used : 0;
+  return slots ? slots - only(await loadOf(db, { device })).used : 0;
 }
 
 /** The agents that have a turn under way on a device, and the folders they work in. */
@@ -116,7 +126,8 @@ export async function claimQueued(tx: Tx, device: string, most = Infinity): Prom
   const claims: string[] = [];
   if (!link) return claims;
   await lockDevice(tx.db, device);
-  const room = Math.min(most, await freeSlots(tx, device));
+  const { used, anyQueued } = only(await loadOf(tx.db, { device }));
+  const room = anyQueued ? Math.min(most, link.slots - used) : 0;
   while (claims.length < room) {
     const { holds, draining } = link.state;
     // A device that is draining still takes jobs, for which its turns may be waiting.
