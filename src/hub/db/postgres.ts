@@ -15,6 +15,7 @@ import { storable } from './transact.ts';
 
 const CONNECTIONS = 10;
 const CONNECT_MS = 10_000;
+const SLOW_MS = 15_000;
 const MAX_STATEMENTS = 500;
 /** A replica that freezes in a transaction must not hold the others up for long. */
 const IDLE_IN_TRANSACTION_MS = 15_000;
@@ -49,6 +50,17 @@ class Compiler extends PostgresQueryCompiler {
   }
 }
 
+/** A query may be slow for good reason. But TCP takes a quarter of an hour to give up on a server that has vanished. */
+async function endIfGone(url: string, waiting: pg.PoolClient): Promise<void> {
+  const probe = new pg.Client(settingsFor(url)).on('error', () => {});
+  try {
+    await probe.connect();
+    await probe.end();
+  } catch (error) {
+    if (!(error instanceof pg.DatabaseError)) void waiting.end();
+  }
+}
+
 export function postgresDialect(url: string): Dialect {
   const pool = new pg.Pool({ ...settingsFor(url), max: CONNECTIONS });
   // A lost connection fails its next query, which is where it is dealt with.
@@ -63,6 +75,7 @@ export function postgresDialect(url: string): Dialect {
   async function run(client: pg.PoolClient, text: string, given: unknown[]) {
     const values = given.map((value) => (typeof value === 'string' ? storable(value) : value));
     const known = names;
+    const watch = setInterval(() => endIfGone(url, client), SLOW_MS).unref();
     try {
       return await client.query({ name: nameOf(text), text, values });
     } catch (error) {
@@ -78,6 +91,8 @@ export function postgresDialect(url: string): Dialect {
         // It is for `transact` to begin again.
         throw codeOf(again) === TRANSACTION_ABORTED ? error : again;
       });
+    } finally {
+      clearInterval(watch);
     }
   }
   async function connect(): Promise<PostgresPoolClient> {
