@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Figure } from '../figure.ts';
-import { median, percentile, timed } from '../sampling.ts';
+import { median, percentile, settle, timed } from '../sampling.ts';
 import { STREAM } from './device.ts';
 import { DEVICES, type Fleet, scaled, until } from './fleet.ts';
 import type { Seat } from './seed.ts';
@@ -13,7 +13,7 @@ const [IDLE_S, WARM_S, STREAM_S] = [5, 2, 10];
 export async function hold(fleet: Fleet, seats: Seat[]): Promise<Figure[]> {
   const reference = { name: 'no device', value: fleet.memoryMb() };
   await fleet.connect(seats);
-  await delay(2_000);
+  await settle(() => fleet.pids());
   const before = fleet.processorMs();
   await delay(IDLE_S * 1_000);
   return [

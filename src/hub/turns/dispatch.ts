@@ -26,20 +26,28 @@ export function claimedOn(db: Db, device: string): Promise<Row<'turns'>[]> {
   return claimsOf(db, { device });
 }
 
+/** Also where any turn would do: without an order, PostgreSQL may read the whole table to find one. */
+function firstInOrder(db: Db) {
+  return db
+    .selectFrom('turns')
+    .orderBy('turns.priority', 'desc')
+    .orderBy('turns.place')
+    .orderBy('turns.createdAt')
+    .limit(1);
+}
+
+function firstQueued(db: Db, device: string) {
+  return firstInOrder(db)
+    .select('turns.id')
+    .where('turns.device', '=', device)
+    .where('turns.endedAt', 'is', null)
+    .where('turns.epoch', '=', 0);
+}
+
 const loadOf = prepared((db, { device }: { device: string }) =>
   claimed(db, device)
     .where('busy.parked', '=', 0)
-    .select((eb) => eb.fn.countAll<number>().as('used'))
-    .select(
-      db
-        .selectFrom('turns')
-        .select('id')
-        .where('device', '=', device)
-        .where('endedAt', 'is', null)
-        .where('epoch', '=', 0)
-        .limit(1)
-        .as('anyQueued'),
-    ),
+    .select((eb) => [eb.fn.countAll<number>().as('used'), firstQueued(db, device).as('anyQueued')]),
 );
 
 export async function freeSlots({ hub, db }: Tx, device: string): Promise<number> {
@@ -75,17 +83,7 @@ type Offer = { device: string; held: string; cleared: string; depth: number };
 // A turn whose folder is in use, or whose agent is held, stays queued: it would only hold a slot. Only the head of
 // each agent's queue is looked at, and that of the tasks, which need no folder: a long queue that must wait costs nothing.
 const nextToClaim = prepared((db, { device, held, cleared, depth }: Offer) => {
-  const inOrder = db
-    .selectFrom('turns')
-    .orderBy('turns.priority', 'desc')
-    .orderBy('turns.place')
-    .orderBy('turns.createdAt')
-    .limit(1);
-  const head = inOrder
-    .select('turns.id')
-    .where('turns.device', '=', device)
-    .where('turns.endedAt', 'is', null)
-    .where('turns.epoch', '=', 0)
+  const head = firstQueued(db, device)
     .where(sql<SqlBool>`${held} not like '%' || turns.agent || '%'`)
     .where(sql<SqlBool>`(turns.need is null or ${cleared} like '%' || turns.need || '%')`)
     .where('turns.depth', '>=', depth)
@@ -100,7 +98,7 @@ const nextToClaim = prepared((db, { device, held, cleared, depth }: Offer) => {
     where ${held} not like '%' || waiting.id || '%'
     and (select folder is null or folder not in ${foldersInUse} from agents where agents.id = waiting.id)
     union all select ${head.where('turns.task', 'is not', null)})`;
-  return inOrder.selectAll('turns').where('turns.id', 'in', heads);
+  return firstInOrder(db).selectAll('turns').where('turns.id', 'in', heads);
 });
 
 type Claim = Pick<Row<'turns'>, 'id' | 'epoch' | 'status' | 'tokenHash' | 'unheard'>;
