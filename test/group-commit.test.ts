@@ -14,7 +14,7 @@ async function notebook() {
   const story: string[] = [];
   const write = (name: string, company: Company, more?: (tx: Tx) => Promise<unknown>) =>
     transact(
-      { db } as Hub,
+      { db, log: { error: () => story.push('logged') } } as unknown as Hub,
       async (tx) => {
         story.push(`work ${name}`);
         tx.after(() => story.push(`after ${name}`));
@@ -52,6 +52,15 @@ test('a refused write spoils none that share its commit, and one that runs alone
   expect(await Promise.all(writes)).toEqual(['stored', 'refused', 'stored', 'stored', 'stored']);
   expect(story.join()).toBe('work a,work b,work c,after a,undo b,after c,work d,after d,work e,after e');
   expect(await names()).toBe('a,c,d,e');
+});
+
+test('a write that is stored is answered as stored and has its other effects, though one throws', async () => {
+  const { story, write } = await notebook();
+  const answer = await write('a', 'shared', async (tx) => {
+    tx.after(() => JSON.parse('broken'));
+    tx.after(() => story.push('sent'));
+  });
+  expect([answer, story.join()]).toEqual(['stored', 'work a,after a,logged,sent']);
 });
 
 test.each([

@@ -38,12 +38,8 @@ function inGroup<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company): P
   let result: T;
   return new Promise((resolve, reject) => {
     const finish = (steps: (() => void)[], answer: () => void): void => {
-      try {
-        for (const step of steps) step();
-        answer();
-      } catch (error) {
-        reject(error);
-      }
+      runAll(hub, steps);
+      answer();
     };
     group.add({
       alone: company === 'alone',
@@ -71,12 +67,23 @@ async function underLock<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Com
     } catch (error) {
       // With the connection lost, it may have committed all the same, and nobody has been told.
       if (committing) hub.cluster?.doubt();
-      else for (const undo of undos) undo();
+      else runAll(hub, undos);
       if (tried < TRIES && WORTH_REPEATING.includes(codeOf(error) ?? '')) continue;
       throw error;
     }
-    for (const effect of effects) effect();
+    runAll(hub, effects);
     return result;
+  }
+}
+
+/** The outcome stands whatever a step does. One that throws must not keep a later one from sending a claim. */
+function runAll(hub: Hub, steps: (() => void)[]): void {
+  for (const step of steps) {
+    try {
+      step();
+    } catch (err) {
+      hub.log.error({ err }, 'a step after a transaction failed');
+    }
   }
 }
 
