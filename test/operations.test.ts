@@ -8,6 +8,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { decodePairing } from '../src/home/pairing-string.ts';
 import { homeAt } from '../src/home/paths.ts';
 import { digest, newToken } from '../src/home/tokens.ts';
+import { codeOf } from '../src/protocol/failure.ts';
+import type { Run } from '../src/protocol/link.ts';
 import { startTestHub } from './kit/hub.ts';
 import { serve } from './kit/network-proxies.ts';
 import { addPerson } from './kit/people.ts';
@@ -200,3 +202,46 @@ test.for(['SQLite', 'PostgreSQL'])('retention on %s deletes only what its owner 
   await daysLater(10);
   await expect.poll(audit, PATIENT).not.toContain('still at work');
 });
+
+test.for(['SQLite', 'PostgreSQL'])(
+  'retention on %s deletes a long private conversation and a settled task, and keeps the task that its agent added',
+  async (kind) => {
+    const hub = await startTestHub({ databaseUrl: kind === 'PostgreSQL' ? await postgres.newDatabase() : undefined });
+    onTestFinished(() => {
+      vi.useRealTimers();
+      return hub.close();
+    });
+    const device = await hub.connect();
+    const dev = await hub.call('POST /agents', { body: { name: 'dev', mode: 'coding', cwd: '/work' } });
+    const { room } = await hub.call('POST /direct-messages', { body: { members: [dev.id], confirm: true } });
+    async function finish(given?: Run): Promise<void> {
+      const one = given ?? (await device.next('run'));
+      device.emit(one, 1, { type: 'text', text: 'Done.' }, { type: 'end', status: 'done' });
+      await eventsOf(hub, one.turn);
+    }
+    const { conversation } = await hub.call('POST /ask', { body: { agent: 'dev', text: 'hush', room: room?.id } });
+    const first = await device.next('run');
+    const { task } = await apiClient(hub.url, first.token).call('POST /tools/add_task', {
+      body: { agent: 'dev', text: 'later' },
+    });
+    await finish();
+    await finish(first);
+    for (let turns = 0; turns < 51; turns++) {
+      await hub.call('POST /ask', { body: { agent: 'dev', text: 'hush', conversation } });
+      await finish();
+    }
+    const settled = await hub.call('POST /tasks', { body: { agent: 'dev', text: 'no good' } });
+    await finish();
+    await hub.call('POST /tasks/:id/discard', { id: settled.task });
+
+    await hub.call('PATCH /retention', { body: { eventDays: 1, conversationDays: 1 } });
+    vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true, now: Date.now() + 2 * DAY_MS });
+    await hub.restart();
+    for (const id of [conversation, settled.conversation])
+      await expect.poll(() => hub.call('GET /conversations/:id', { id }).catch(codeOf), PATIENT).toBe('not_found');
+    expect(JSON.stringify(await hub.call('GET /audit', { query: {} }))).not.toContain('hush');
+    expect((await hub.call('GET /tasks', { query: {} })).tasks).toMatchObject([{ id: task }]);
+    await hub.call('POST /tasks/:id/retry', { id: task ?? '' });
+    expect(await (await hub.connect()).next('run')).toMatchObject({ task: { id: task, attempt: 2 } });
+  },
+);

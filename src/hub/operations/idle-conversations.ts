@@ -137,6 +137,9 @@ async function deleteMessages(db: Db, room: Room, conversation: string): Promise
   for (const table of ['mail', 'firings', 'deliveries'] as const)
     await db.updateTable(table).set({ turn: null }).where('turn', 'in', turns).execute();
   await db.updateTable('schedules').set({ lastTurn: null }).where('lastTurn', 'in', turns).execute();
+  // A task that an agent has added outlives the conversation it came from, and its `cap` keeps that agent's rights.
+  for (const column of ['parent', 'root'] as const)
+    await db.updateTable('turns').set(column, null).where(column, 'in', turns).execute();
   await db.deleteFrom('turns').where('message', 'in', ids).execute();
   await db.deleteFrom('messages').where('id', 'in', ids).execute();
   for (const { attachments } of messages) await detach(db, JSON.parse(attachments) as Attachment[]);

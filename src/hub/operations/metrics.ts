@@ -51,7 +51,7 @@ export function measure(hub: Hub, traffic: Traffic, startedAt: number): Registry
   async function queue(): Promise<{ turns: number; oldest: number }> {
     const open = (await counted())?.open;
     if (!open) return { turns: Number.NaN, oldest: Number.NaN };
-    return open.find(({ status }) => status === 'queued') ?? { turns: 0, oldest: Date.now() };
+    return open.find(({ status }) => status === 'queued') ?? { turns: 0, oldest: Number.POSITIVE_INFINITY };
   }
 
   gauge('links', 'Devices connected to this replica.', () => heldLinks(hub).length);
