@@ -97,10 +97,7 @@ test('a compacted session goes on from its summary, with an agent that a teammat
   expect(contextOf('What is left?')).not.toContain('Long ago');
 
   const teammate = { ...stack, ...(await addPerson(stack, 'bo')) };
-  expect((await finish(teammate, 'mine', 'Show me the folder')).end).toMatchObject({
-    status: 'failed',
-    reason: expect.stringContaining('Only the owner'),
-  });
+  await expect(finish(teammate, 'mine', 'Show me the folder')).rejects.toThrow('Only the owner');
   expect(contextOf('Show me the folder')).toBeUndefined();
   await stack.cli(['agent', 'edit', 'mine', '--no-owner-only']);
   expect((await finish(teammate, 'mine', 'Show me the folder')).end.status).toBe('done');

@@ -96,3 +96,7 @@ export type Ceiling = z.infer<typeof Ceiling>;
 
 /** Null when the sandbox works. */
 export const SandboxProblem = Mend.nullable();
+
+/** The hub refuses with it, and so does the device, which does not rely on the hub. */
+export const onlyForOwner = (name: string): string =>
+  `Only the owner of its device may ask @${name}. They can share it with \`gangway agent edit ${name} --no-owner-only\`.`;

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { isInside } from '../../policy/paths.ts';
-import { Mode, type Placement } from '../../protocol/agent.ts';
+import { Mode, onlyForOwner, type Placement } from '../../protocol/agent.ts';
 import { Failure } from '../../protocol/failure.ts';
 import type { Run } from '../../protocol/link.ts';
 import { shellWord } from '../../protocol/quote.ts';
@@ -28,10 +28,7 @@ export function admit(
     throw refusal(`The device does not take requests from ${requester.name}`, `--requester ${requester.id}`);
   }
   if (requester && !requester.ownsDevice && agent.ownerOnly) {
-    throw new Failure(
-      'not_allowed',
-      `Only the owner of its device may ask @${agent.name}. They can share it with \`gangway agent edit ${agent.name} --no-owner-only\`.`,
-    );
+    throw new Failure('not_allowed', onlyForOwner(agent.name));
   }
   if (agent.mode === 'assistant' && worktree)
     throw new Failure('not_allowed', `@${agent.name} is an assistant, which cannot work on a repository.`);

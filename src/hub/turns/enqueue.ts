@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
 import { newId } from '../../home/tokens.ts';
-import type { Grant } from '../../protocol/agent.ts';
+import { type Grant, onlyForOwner } from '../../protocol/agent.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { clip } from '../../protocol/text.ts';
-import { DEVICE_REMOVED, devicesFor } from '../agents/agents.ts';
+import { DEVICE_REMOVED, devicesFor, settingsOf } from '../agents/agents.ts';
 import { recordOfTurn } from '../audit/record.ts';
 import { lockMoreDevices } from '../cluster/more-devices.ts';
 import { only, prepared } from '../db/prepared.ts';
@@ -97,6 +97,7 @@ export async function enqueue(
   { requester, prompt, grants, text, descent }: Request,
 ): Promise<string> {
   const taskId = await admit(tx, place, agent);
+  if (settingsOf(agent).ownerOnly) await refuseAllButOwner(tx, agent, requester);
   await refuseOverBudget(tx.db, { workspace: place.workspace, requester, agent: agent.id });
   const id = newId('trn');
   const task = taskId ? await joinTask(tx, taskId, id, requester) : undefined;
@@ -171,6 +172,15 @@ async function admit(tx: Tx, place: Place, agent: Row<'agents'>): Promise<string
       `@${agent.name} is not in this room. A person can add it under the room's members.`,
     );
   return task;
+}
+
+async function refuseAllButOwner({ db }: Tx, agent: Row<'agents'>, requester: string): Promise<void> {
+  const { owner } = await db
+    .selectFrom('devices')
+    .select('owner')
+    .where('id', '=', agent.device)
+    .executeTakeFirstOrThrow();
+  if (owner !== requester) throw new Failure('forbidden', onlyForOwner(agent.name));
 }
 
 async function refuseFullQueue(tx: Tx, conversation: string): Promise<void> {
