@@ -160,6 +160,16 @@ describe.for([
   });
 });
 
+test('a home whose hub has moved to PostgreSQL does not start on its old SQLite file', async () => {
+  const [file, place] = [newFile(), await newPlace('PostgreSQL')];
+  const { home } = place;
+  await (await start({ home })).close();
+  await backUp({ home }, file);
+  await restore(place, file);
+  await expect(start({ home })).rejects.toThrow('Set GANGWAY_DATABASE_URL');
+  await start(place);
+});
+
 test('a cut, changed, foreign or newer file is refused before anything is made', async () => {
   const [place, file, sound] = [await newPlace('SQLite'), newFile(), readFileSync(FIXTURE)];
   const plain = gunzipSync(sound);

@@ -1,9 +1,11 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { takeLock } from '../../home/lock.ts';
 import { makePrivateFolder } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
+import { KEY_BYTES } from '../db/cipher.ts';
 import { migrateIn, SCHEMA_VERSION } from '../db/migrations.ts';
 import { keyFileOf, rememberDatabase } from '../db/open.ts';
 import { storeKey } from '../db/shared-key.ts';
@@ -47,9 +49,10 @@ export async function restore(place: Place, file: string, { keepQueue, sameCompu
       const interrupted = keepQueue ? 0 : await dropDoubtfulWork(db);
       const unpaired = sameComputer || header.origin === originOf(home) ? null : await releaseLocalDevice(db);
 
+      // By its key, a home knows that its hub is on PostgreSQL, and not in the SQLite file that it may still have.
+      const key = header.key ? Buffer.from(header.key, 'base64') : postgres && randomBytes(KEY_BYTES);
       // Before the commit: a crash between the two leaves a hub that is still empty, not one without its key.
-      if (header.key) {
-        const key = Buffer.from(header.key, 'base64');
+      if (key) {
         if (postgres) await storeKey(db, postgres, key);
         putFile(keyFileOf(home, postgres), key, undos);
       }
