@@ -1,6 +1,7 @@
 import type { Answer, DeviceEvent, InboxRequest, Outcome } from '../../protocol/events.ts';
 import type { InboxItem } from '../../protocol/views.ts';
 import { type Deed, recordOfTurn } from '../audit/record.ts';
+import { prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
 import { announce } from '../live/bus.ts';
@@ -38,14 +39,23 @@ export function expireItems(tx: Tx, turn: Row<'turns'>): Promise<void> {
   return close(tx, turn, 'expired');
 }
 
-async function close(tx: Tx, turn: Row<'turns'>, state: Outcome, id?: string): Promise<void> {
-  const items = await tx.db
+type Closing = { turn: string; state: Outcome; closedAt: number };
+
+const closing = (db: Db, { turn, state, closedAt }: Closing) =>
+  db
     .updateTable('inbox')
-    .set({ state, closedAt: Date.now() })
-    .where((eb) => eb.and({ turn: turn.id, id }))
+    .set({ state, closedAt })
+    .where('turn', '=', turn)
     .where('closedAt', 'is', null)
-    .returning(['id', 'request'])
-    .execute();
+    .returning(['id', 'request']);
+
+const closeAll = prepared(closing);
+
+async function close(tx: Tx, turn: Row<'turns'>, state: Outcome, id?: string): Promise<void> {
+  const values = { turn: turn.id, state, closedAt: Date.now() };
+  const items = await (id === undefined
+    ? closeAll(tx.db, values)
+    : closing(tx.db, values).where('id', '=', id).execute());
   for (const item of items) {
     if (state === 'expired')
       await recordOfTurn(tx.db, turn, { ...deedOf(JSON.parse(item.request) as InboxRequest), outcome: state });

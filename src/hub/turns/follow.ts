@@ -1,6 +1,6 @@
 import type { FinalStatus, Numbered } from '../../protocol/events.ts';
 import type { Delivery } from '../../protocol/live.ts';
-import { only } from '../db/prepared.ts';
+import { only, prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
 import type { Hub } from '../hub.ts';
 import { endOf, replyTo, turnById } from './turns.ts';
@@ -94,16 +94,19 @@ export async function* followTurn(
   }
 }
 
-async function storedAfter(db: Db, turn: string, at: Position): Promise<{ epoch: number; events: Numbered[] }[]> {
-  const rows = await db
+const batchesAfter = prepared((db, { turn, epoch, seq }: Position & { turn: string }) =>
+  db
     .selectFrom('events')
     .select(['epoch', 'batch'])
     .where('turn', '=', turn)
-    .where(({ eb, refTuple, tuple }) => eb(refTuple('epoch', 'seq'), '>', tuple(at.epoch, at.seq)))
+    .where(({ eb, refTuple, tuple }) => eb(refTuple('epoch', 'seq'), '>', tuple(epoch, seq)))
     .orderBy('epoch')
     .orderBy('seq')
-    .limit(PAGE_BATCHES)
-    .execute();
+    .limit(PAGE_BATCHES),
+);
+
+async function storedAfter(db: Db, turn: string, at: Position): Promise<{ epoch: number; events: Numbered[] }[]> {
+  const rows = await batchesAfter(db, { turn, ...at });
   return rows.map(({ epoch, batch }) => ({
     epoch,
     events: (JSON.parse(batch) as Numbered[]).filter(({ seq }) => epoch > at.epoch || seq > at.seq),
