@@ -10,7 +10,7 @@ import { startPump } from '../transfers/pump.ts';
 import { announcePresence } from '../transfers/transfers.ts';
 import { claimedOn, handOver } from '../turns/dispatch.ts';
 import { intakesOf } from '../turns/intake.ts';
-import { dispatch, spread } from '../turns/pools.ts';
+import { dispatch, spreadFromGone } from '../turns/pools.ts';
 import { type DeviceLink, heldLink } from './device-link.ts';
 import { noteLink } from './holder.ts';
 import { changed } from './register.ts';
@@ -90,7 +90,7 @@ export async function leave(hub: Hub, link: DeviceLink): Promise<void> {
 
 export async function depart(tx: Tx, device: Row<'devices'>, held?: 'held'): Promise<void> {
   await noteLink(tx, device.id, { replica: null, seenAt: Date.now() }, held);
-  await spread(tx, device.id);
+  await spreadFromGone(tx, device.id);
   await announcePresence(tx, device);
   await changed(tx, device);
 }

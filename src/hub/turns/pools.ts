@@ -37,6 +37,18 @@ const pooledOn = prepared((db, { device }: { device: string }) =>
   db.selectFrom('agents').select(['id', 'device', 'pool']).where('pool', 'is not', null).where(placedOn(device)),
 );
 
+/** For a device that has just gone: its queued turns start elsewhere, now or as soon as a slot is free. */
+export async function spreadFromGone(tx: Tx, device: string): Promise<void> {
+  const agents = await pooledOn(tx.db, { device });
+  if (agents.length === 0 || (await queuedFor(tx.db, agents, 1)).length === 0) return;
+  const others = [...new Set(agents.flatMap(devicesFor))].filter((one) => one !== device && tx.hub.links.has(one));
+  // A turn that is ending there frees a slot that this cannot see yet, and takes this device for present.
+  await lockMoreDevices(tx.db, others);
+  await spread(tx, device);
+  // So does one that ends before its replica has heard.
+  for (const other of others) nudge(tx, other);
+}
+
 /** How many queued turns are looked at first. Mostly those fill every slot that is free. */
 const FIRST_LOOK = 16;
 
