@@ -3,60 +3,84 @@ import { version } from '../../package.json';
 import { Failure } from '../protocol/failure.ts';
 import { examples } from './help.ts';
 
-const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>> = {
-  up: () => import('./commands/up.ts'),
-  hub: () => import('./commands/hub.ts'),
-  start: () => import('./commands/start.ts'),
-  restart: () => import('./commands/restart.ts'),
-  device: () => import('./commands/device.ts'),
-  pair: () => import('./commands/pair.ts'),
-  join: () => import('./commands/join.ts'),
-  logout: () => import('./commands/logout.ts'),
-  status: () => import('./commands/status.ts'),
-  stop: () => import('./commands/stop.ts'),
-  logs: () => import('./commands/logs.ts'),
-  service: () => import('./commands/service.ts'),
-  update: () => import('./commands/update.ts'),
-  doctor: () => import('./commands/doctor.ts'),
-  open: () => import('./commands/open.ts'),
-  ui: () => import('./commands/ui.ts'),
-  agent: () => import('./commands/agent.ts'),
-  lanes: () => import('./commands/lanes.ts'),
-  harness: () => import('./commands/harness.ts'),
-  fuel: () => import('./commands/fuel.ts'),
-  usage: () => import('./commands/usage.ts'),
-  budget: () => import('./commands/budget.ts'),
-  allow: () => import('./commands/allow.ts'),
-  secret: () => import('./commands/secret.ts'),
-  accept: () => import('./commands/accept.ts'),
-  ask: () => import('./commands/ask.ts'),
-  turn: () => import('./commands/turn.ts'),
-  inbox: () => import('./commands/inbox.ts'),
-  transcript: () => import('./commands/transcript.ts'),
-  login: () => import('./commands/login.ts'),
-  workspace: () => import('./commands/workspace.ts'),
-  member: () => import('./commands/member.ts'),
-  room: () => import('./commands/room.ts'),
-  file: () => import('./commands/file.ts'),
-  decision: () => import('./commands/decision.ts'),
-  schedule: () => import('./commands/schedule.ts'),
-  webhook: () => import('./commands/webhook.ts'),
-  search: () => import('./commands/search.ts'),
-  job: () => import('./commands/job.ts'),
-  task: () => import('./commands/task.ts'),
-  terminal: () => import('./commands/terminal.ts'),
-  history: () => import('./commands/history.ts'),
-  watch: () => import('./commands/watch.ts'),
-  mcp: () => import('./commands/mcp.ts'),
-  send: () => import('./commands/send.ts'),
-  backup: () => import('./commands/backup.ts'),
-  restore: () => import('./commands/restore.ts'),
-  audit: () => import('./commands/audit.ts'),
-  token: () => import('./commands/token.ts'),
+type Load = () => Promise<{ define(command: Command): void }>;
+
+const GROUPS: Record<string, Record<string, Load>> = {
+  'Run Gangway:': {
+    up: () => import('./commands/up.ts'),
+    hub: () => import('./commands/hub.ts'),
+    start: () => import('./commands/start.ts'),
+    status: () => import('./commands/status.ts'),
+    stop: () => import('./commands/stop.ts'),
+    restart: () => import('./commands/restart.ts'),
+    logs: () => import('./commands/logs.ts'),
+    doctor: () => import('./commands/doctor.ts'),
+    service: () => import('./commands/service.ts'),
+    update: () => import('./commands/update.ts'),
+  },
+  'Ask agents:': {
+    agent: () => import('./commands/agent.ts'),
+    ask: () => import('./commands/ask.ts'),
+    turn: () => import('./commands/turn.ts'),
+    inbox: () => import('./commands/inbox.ts'),
+    task: () => import('./commands/task.ts'),
+    job: () => import('./commands/job.ts'),
+    schedule: () => import('./commands/schedule.ts'),
+    webhook: () => import('./commands/webhook.ts'),
+  },
+  'Read and find:': {
+    open: () => import('./commands/open.ts'),
+    room: () => import('./commands/room.ts'),
+    search: () => import('./commands/search.ts'),
+    file: () => import('./commands/file.ts'),
+    decision: () => import('./commands/decision.ts'),
+    transcript: () => import('./commands/transcript.ts'),
+    history: () => import('./commands/history.ts'),
+    watch: () => import('./commands/watch.ts'),
+    ui: () => import('./commands/ui.ts'),
+  },
+  'Connect computers:': {
+    device: () => import('./commands/device.ts'),
+    pair: () => import('./commands/pair.ts'),
+    join: () => import('./commands/join.ts'),
+    login: () => import('./commands/login.ts'),
+    logout: () => import('./commands/logout.ts'),
+    terminal: () => import('./commands/terminal.ts'),
+    send: () => import('./commands/send.ts'),
+    mcp: () => import('./commands/mcp.ts'),
+  },
+  'Set up this device:': {
+    allow: () => import('./commands/allow.ts'),
+    harness: () => import('./commands/harness.ts'),
+    lanes: () => import('./commands/lanes.ts'),
+    secret: () => import('./commands/secret.ts'),
+    accept: () => import('./commands/accept.ts'),
+  },
+  'Manage the hub:': {
+    workspace: () => import('./commands/workspace.ts'),
+    member: () => import('./commands/member.ts'),
+    token: () => import('./commands/token.ts'),
+    fuel: () => import('./commands/fuel.ts'),
+    usage: () => import('./commands/usage.ts'),
+    budget: () => import('./commands/budget.ts'),
+    audit: () => import('./commands/audit.ts'),
+    backup: () => import('./commands/backup.ts'),
+    restore: () => import('./commands/restore.ts'),
+  },
 };
 
-/** Loads the one command that is called, or all of them for help and suggestions, and runs it. */
+/** Every command, built but not run. */
+export function wholeProgram(): Promise<Command> {
+  return programFor('');
+}
+
 export async function runProgram(args: string[]): Promise<void> {
+  const program = await programFor(args[0] ?? '');
+  await program.parseAsync(args, { from: 'user' });
+}
+
+/** Loads the one command that is called or, when there is no such command, all of them for help and suggestions. */
+async function programFor(called: string): Promise<Command> {
   const program = new Command('gangway')
     .description('Mention a coding agent from a browser, a phone or a script, and have it work on a computer you own.')
     .version(version, '-V, --version', 'print the version')
@@ -68,12 +92,14 @@ export async function runProgram(args: string[]): Promise<void> {
 
 All state lives in GANGWAY_HOME (default ~/.gangway). GANGWAY_WORKSPACE names the workspace to work in.`,
     );
-  const [called = ''] = args;
-  for (const [name, load] of Object.entries(COMMANDS)) {
-    if (name === called || !Object.hasOwn(COMMANDS, called)) (await load()).define(program.command(name));
+  const known = Object.values(GROUPS).some((commands) => Object.hasOwn(commands, called));
+  for (const [group, commands] of Object.entries(GROUPS)) {
+    for (const [name, load] of Object.entries(commands)) {
+      if (name === called || !known) (await load()).define(program.command(name).helpGroup(group));
+    }
   }
   reportUsageErrors(program, 'gangway');
-  await program.parseAsync(args, { from: 'user' });
+  return program;
 }
 
 function reportUsageErrors(command: Command, path: string): void {
