@@ -4,6 +4,7 @@ import { type Home, makePrivateFolder } from '../home/paths.ts';
 import { openDatabase } from './db/open.ts';
 import type { Postgres } from './db/shared-key.ts';
 import { startSweeping } from './db/sweep.ts';
+import { transact } from './db/transact.ts';
 import { heldLinks } from './devices/device-link.ts';
 import { pairLocalDevice } from './devices/devices.ts';
 import type { ListenOptions } from './http/listen-options.ts';
@@ -107,7 +108,10 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
     pin,
     database: await databaseName(home, postgres),
     loginUrl: () => loginUrlFor(hub, owner),
-    pairLocalDevice: async (label) => ({ url: listener.localUrl, token: await pairLocalDevice(db, owner, label) }),
+    pairLocalDevice: async (label) => ({
+      url: listener.localUrl,
+      token: await transact(hub, (tx) => pairLocalDevice(tx.db, owner, label)),
+    }),
     drain: (grace) => drain({ hub, app, listener, traffic }, grace),
     async close() {
       await stopSweeping();
