@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isUnder } from '../../policy/paths.ts';
 import { shellWord } from '../../protocol/quote.ts';
 import type { Command } from '../spawn.ts';
 import type { Needs } from './confinement.ts';
@@ -8,7 +9,7 @@ import { commandServer, portServer } from './doors.ts';
 import { HIDING_SHELL, loginInside, OWN, PRIVATE, unseenIn } from './inside.ts';
 import type { Launch } from './launch.ts';
 import type { Mounts } from './mounts.ts';
-import { realOf, within } from './paths.ts';
+import { realOf } from './paths.ts';
 import { createProxy } from './proxy.ts';
 import { placeVariables, toolVariables, withShells } from './variables.ts';
 
@@ -60,7 +61,7 @@ export async function inBubblewrap(launch: Launch, mounts: Mounts, reach: string
   const folders = [
     join(view.own, 'public'),
     join(view.own, 'asks'),
-    ...sources.filter((path) => within(path, view.own)),
+    ...sources.filter((path) => isUnder(view.own, path)),
   ];
   await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true })));
   const publicFile = (name: string) => join(view.own, 'public', name);

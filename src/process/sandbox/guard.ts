@@ -1,10 +1,10 @@
 import { existsSync, type FSWatcher, lstatSync, watch } from 'node:fs';
 import { lstat, readdir, readlink, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { isUnder } from '../../policy/paths.ts';
 import { GIT_PROTECTED, PROTECTED } from '../../policy/protected-paths.ts';
 import { codeOf, messageOf } from '../../protocol/failure.ts';
 import { harmlessConfig } from './git-config.ts';
-import { within } from './paths.ts';
 import { moveOut } from './quarantine.ts';
 import { gitDirOf, readSmall } from './repository.ts';
 import { harmlessSequence, SEQUENCES } from './sequences.ts';
@@ -177,7 +177,7 @@ export class Guard {
   async #isOrdinary(path: string, kind: string): Promise<boolean> {
     if (kind === 'pointer') {
       const gitDir = await gitDirOf(path);
-      return gitDir !== undefined && this.#ground.roots.some((root) => within(gitDir, root));
+      return gitDir !== undefined && this.#ground.roots.some((root) => isUnder(root, gitDir));
     }
     if (kind !== 'git') return false;
     if (basename(path) === 'gitdir') return true;

@@ -1,7 +1,8 @@
 import { readlinkSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { isUnder } from '../../policy/paths.ts';
 import { PROTECTED } from '../../policy/protected-paths.ts';
-import { realOf, within } from './paths.ts';
+import { realOf } from './paths.ts';
 import type { View } from './view.ts';
 
 export type Mount =
@@ -58,16 +59,16 @@ export function mountsOf(view: View, homeAlias: string): Mounts {
     }
   }
   // The same in the private home, where a command could otherwise swap the harness's state or a folder on its PATH.
-  for (const path of [...mounts.keys()].filter((path) => within(dirname(path), view.home))) {
+  for (const path of [...mounts.keys()].filter((path) => isUnder(view.home, dirname(path)))) {
     const [point, cover] = coverOf(mounts, dirname(path)) ?? [];
-    if (!point || cover?.kind !== 'write' || !within(cover.source, view.own)) continue;
+    if (!point || cover?.kind !== 'write' || !isUnder(view.own, cover.source)) continue;
     for (let parent = dirname(path); parent !== point; parent = dirname(parent)) {
       mounts.set(parent, { kind: 'write', source: join(cover.source, relative(point, parent)) });
     }
   }
   for (const [path, target] of [...aliases].sort()) {
     const covered = coverOf(mounts, path)?.[1].kind === 'link' || shown(path) || mounts.has(path);
-    const holdsMounts = [...mounts.keys()].some((other) => within(other, path));
+    const holdsMounts = [...mounts.keys()].some((other) => isUnder(path, other));
     if (path !== target && !covered && !holdsMounts) mounts.set(path, { kind: 'link', target });
   }
   // The folders that lead to a mount in /tmp are no part of the temporary folder.

@@ -1,9 +1,10 @@
 import { constants } from 'node:fs';
 import { lstat, open } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { isUnder } from '../../policy/paths.ts';
 import { childEnvironment } from '../environment.ts';
 import { outputOf } from '../output.ts';
-import { homeIn, realOf, within } from './paths.ts';
+import { homeIn, realOf } from './paths.ts';
 
 export interface Repository {
   top: string;
@@ -41,7 +42,7 @@ export async function gitDirOf(dotGit: string): Promise<string | undefined> {
 
 /** The repository that holds `folder`. One that begins above it counts only if all of it is in `visible`. */
 export async function findRepository(folder: string, visible: string[]): Promise<Repository | undefined> {
-  for (let top = folder; top !== '/' && visible.some((root) => within(top, root)); top = dirname(top)) {
+  for (let top = folder; top !== '/' && visible.some((root) => isUnder(root, top)); top = dirname(top)) {
     const dotGit = join(top, '.git');
     const stats = await lstat(dotGit).catch(() => undefined);
     if (stats?.isDirectory()) return { top, gitDir: dotGit, commonDir: dotGit };
@@ -53,7 +54,7 @@ export async function findRepository(folder: string, visible: string[]): Promise
 /** An agent can write a `.git` file that names any repository, so that repository must name this folder in turn. */
 async function linked(top: string, dotGit: string): Promise<Repository | undefined> {
   const gitDir = await gitDirOf(dotGit);
-  if (!gitDir || within(gitDir, top)) return undefined;
+  if (!gitDir || isUnder(top, gitDir)) return undefined;
   const back = (await readSmall(join(gitDir, 'gitdir')))?.trim();
   if (back && realOf(resolve(gitDir, back)) === dotGit && dirname(gitDir).endsWith('/worktrees')) {
     return { top, gitDir, commonDir: resolve(gitDir, '../..') };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type FileHandle, open } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
+import { isUnder } from '../../policy/paths.ts';
 import type { Mend } from '../../protocol/lanes.ts';
 import { type Child, type Command, spawnChild } from '../spawn.ts';
 import { findProgram, inBubblewrap } from './bubblewrap.ts';
@@ -11,7 +12,7 @@ import { Doors } from './doors.ts';
 import type { Launch } from './launch.ts';
 import { hasLeftovers } from './leftovers.ts';
 import { type Mounts, mountsOf, resolveInside } from './mounts.ts';
-import { homeIn, realOf, within } from './paths.ts';
+import { homeIn, realOf } from './paths.ts';
 import { addressOf, isLoopback } from './proxy.ts';
 import { planView, type View } from './view.ts';
 
@@ -81,7 +82,7 @@ export async function openSandbox(confinement: Confinement, gate: Gate, env: Nod
   }
 
   const reals = (paths: string[]) => [...new Set(paths.flatMap((path) => realOf(path) ?? []))];
-  const tools = reals(planned.tools).filter((path, _, all) => !all.some((top) => top !== path && within(path, top)));
+  const tools = reals(planned.tools).filter((path, _, all) => !all.some((top) => top !== path && isUnder(top, path)));
   return {
     spawn,
     readable: [...tools, planned.caches, planned.state],

@@ -1,7 +1,8 @@
 import { lstat, readdir, readlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { isUnder } from '../../policy/paths.ts';
 import { GIT_PROTECTED, PROTECTED } from '../../policy/protected-paths.ts';
-import { realOf, within } from './paths.ts';
+import { realOf } from './paths.ts';
 import { gitDirOf } from './repository.ts';
 
 /** Where an agent can write, and so where protected paths are looked for. */
@@ -29,7 +30,7 @@ const list = (folder: string) => readdir(folder, { withFileTypes: true }).catch(
 /** Looks in the roots and `depth` levels of folders below them, nearest first. */
 export async function survey({ roots, named }: Ground, depth: number): Promise<Survey> {
   const result: Survey = { found: new Map(), gitDirs: new Set() };
-  const inRoots = (path: string) => roots.some((root) => within(path, root));
+  const inRoots = (path: string) => roots.some((root) => isUnder(root, path));
 
   async function visitGit(folder: string, levels = 8): Promise<void> {
     if (result.gitDirs.has(folder) || levels === 0 || result.gitDirs.size > MAX_FOLDERS) return;

@@ -1,6 +1,7 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { homeIn, realOf, within } from './paths.ts';
+import { isUnder } from '../../policy/paths.ts';
+import { homeIn, realOf } from './paths.ts';
 
 export const SYSTEM = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/opt', '/snap', '/nix/store'],
@@ -37,10 +38,10 @@ const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'share', 'pyvenv.cfg']
 export function searchPath(env: NodeJS.ProcessEnv, writable: string[]): string[] {
   const home = realOf(homeIn(env)) ?? homeIn(env);
   // In a folder that holds the whole home, the toolchains are made read-only instead.
-  const projects = writable.filter((folder) => !within(home, folder));
+  const projects = writable.filter((folder) => !isUnder(folder, home));
   return (env.PATH ?? '/usr/bin:/bin').split(':').filter((entry) => {
     const real = isAbsolute(entry) && realOf(entry);
-    return real && !within(home, real) && !projects.some((folder) => within(real, folder) || within(entry, folder));
+    return real && !isUnder(real, home) && !projects.some((folder) => isUnder(folder, real) || isUnder(folder, entry));
   });
 }
 
@@ -57,7 +58,7 @@ export function toolchains(env: NodeJS.ProcessEnv, path: string[]): string[] {
     ...prefixes.flatMap((prefix) => BESIDE_BIN.map((name) => join(prefix, name))),
     ...MANAGERS.map((name) => join(home, name)),
     ...[...TOOLCHAIN_VARIABLES, ...CA_VARIABLES].flatMap((name) => env[name] || []),
-  ].filter((entry) => isAbsolute(entry) && !within(realOf(home) ?? home, realOf(entry) ?? entry));
+  ].filter((entry) => isAbsolute(entry) && !isUnder(realOf(entry) ?? entry, realOf(home) ?? home));
 }
 
 /** Root owns the system's secrets even with no capability, so for root they include all in /etc that is not public. */

@@ -1,10 +1,11 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { isUnder } from '../../policy/paths.ts';
 import { CREDENTIALS } from '../../policy/protected-paths.ts';
 import { Failure } from '../../protocol/failure.ts';
 import type { Confinement } from './confinement.ts';
 import { Guard, hold } from './guard.ts';
-import { homeIn, realOf, within } from './paths.ts';
+import { homeIn, realOf } from './paths.ts';
 import { findRepository, type GitSettings, readGitSettings } from './repository.ts';
 import { linkTargets, SURVEY_DEPTH, survey } from './survey.ts';
 import { SYSTEM, searchPath, systemSecrets, toolchains } from './toolchains.ts';
@@ -49,7 +50,7 @@ export async function planView(confinement: Confinement, env: NodeJS.ProcessEnv)
   ]);
   const home = realOf(homeIn(env)) ?? resolve(homeIn(env));
   // An agent could have made such a path a link to anywhere.
-  const honest = (path: string) => !within(path, folder) || within(realOf(path) ?? path, folder);
+  const honest = (path: string) => !isUnder(folder, path) || isUnder(folder, realOf(path) ?? path);
   const readable = [confinement.folder, ...confinement.readable.filter(honest)];
   const extra = confinement.writable.filter(honest);
   const path = searchPath(env, [folder, ...reals(extra)]);
@@ -58,8 +59,8 @@ export async function planView(confinement: Confinement, env: NodeJS.ProcessEnv)
   const repository = await findRepository(folder, reals([...readable, ...extra]));
   const gitDirs = repository ? [repository.commonDir, repository.gitDir] : [];
   const roots = [...new Set([...(confinement.write ? [folder] : []), ...reals(extra)])];
-  if (confinement.commit) roots.push(...gitDirs.filter((dir) => !roots.some((root) => within(dir, root))));
-  const inRoots = (path: string) => roots.some((root) => within(path, root) && path !== root);
+  if (confinement.commit) roots.push(...gitDirs.filter((dir) => !roots.some((root) => isUnder(root, dir))));
+  const inRoots = (path: string) => roots.some((root) => isUnder(root, path) && path !== root);
 
   const [git, surveyed, secrets] = await Promise.all([
     readGitSettings(repository?.top ?? folder, { ...env, PATH: path.join(':') }),
@@ -67,7 +68,7 @@ export async function planView(confinement: Confinement, env: NodeJS.ProcessEnv)
     systemSecrets(),
   ]);
   const credentials = CREDENTIALS.map((name) => join(home, name));
-  const personal = roots.some((root) => within(home, root)) ? STARTUP.map((name) => join(home, name)) : [];
+  const personal = roots.some((root) => isUnder(root, home)) ? STARTUP.map((name) => join(home, name)) : [];
   const targets = await linkTargets([...surveyed.found.keys(), ...git.named]);
   const named = [...git.named, ...targets, ...personal, ...credentials].filter(inRoots);
   for (const path of named) if (realOf(path) && !surveyed.found.has(path)) surveyed.found.set(path, 'plain');

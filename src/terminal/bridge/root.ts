@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { lstat, readdir, readFile, unlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { realOf, within } from '../../process/sandbox/paths.ts';
+import { isUnder } from '../../policy/paths.ts';
+import { realOf } from '../../process/sandbox/paths.ts';
 import { Refusal } from './refusal.ts';
 
 const PROBE = 'bridge-probe-';
@@ -16,7 +17,7 @@ export function directoryIn(root: string, cwd = '.'): string {
   let existing = wanted;
   while (existing !== '/' && !realOf(existing)) existing = dirname(existing);
   const real = realOf(existing) ?? existing;
-  if (!within(real, root)) {
+  if (!isUnder(root, real)) {
     throw new Refusal('cwd_outside_root', `cwd ${cwd} is outside the bridge's root. Name a folder inside it.`);
   }
   if (existing === wanted && statSync(real).isDirectory()) return real;
@@ -48,5 +49,5 @@ export async function clearProbes(root: string): Promise<void> {
 /** Undefined if it is a link out of the root, where nothing may be read or deleted. */
 function probeFolder(root: string): string | undefined {
   const folder = realOf(join(root, '.sagent'));
-  return folder && within(folder, root) ? folder : undefined;
+  return folder && isUnder(root, folder) ? folder : undefined;
 }
