@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { expandHome } from '../../device/config/folders.ts';
 import { findHome } from '../../home/paths.ts';
+import { expandHome } from '../../process/folders.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { clip, sizeText } from '../../protocol/text.ts';
 import { untilReached } from '../ask/retry.ts';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { readConfig } from '../../device/config/config.ts';
-import { expandHome, realPath } from '../../device/config/folders.ts';
 import type { Home } from '../../home/paths.ts';
 import { isInside } from '../../policy/paths.ts';
+import { expandHome, realPath } from '../../process/folders.ts';
 import type { Call } from '../../protocol/client.ts';
 import { shellWord } from '../../protocol/quote.ts';
 import type { Agent } from '../../protocol/views.ts';

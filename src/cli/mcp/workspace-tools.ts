@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import { expandHome } from '../../device/config/folders.ts';
 import { newId } from '../../home/tokens.ts';
+import { expandHome } from '../../process/folders.ts';
 import { Id } from '../../protocol/agent.ts';
 import type { Call } from '../../protocol/client.ts';
 import { DECISION_API } from '../../protocol/decisions.ts';

@@ -18,7 +18,7 @@ export async function repoFlagsOf({ repo, ensureCheckout }: RepoFlags): Promise<
   if (repo === undefined && ensureCheckout === undefined) return {};
   if (!repo) throw new Failure('usage', "Name the repository's folder, with --repo DIR.");
   if (ensureCheckout === '') throw new Failure('usage', '--ensure-checkout is empty. Give the URL to clone.');
-  const { expandHome } = await import('../../device/config/folders.ts');
+  const { expandHome } = await import('../../process/folders.ts');
   const { isRemoteUrl, refuseLogin } = await import('../../device/rights/allow.ts');
   const whole = (path: string) => resolve(expandHome(path));
   return {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { existingFolder, expandHome } from '../../device/config/folders.ts';
 import { findRepository } from '../../device/git/repository.ts';
 import { isRemoteUrl } from '../../device/rights/allow.ts';
 import { findHome } from '../../home/paths.ts';
+import { existingFolder, expandHome } from '../../process/folders.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { Priority } from '../../protocol/tasks.ts';
 import { localDeviceOf, withFolderAllowed } from '../agent-folder.ts';

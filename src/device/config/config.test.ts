@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { type Home, homeAt } from '../../home/paths.ts';
+import { realPath } from '../../process/folders.ts';
 import { allow, disallow } from '../rights/allow.ts';
 import { readConfig } from './config.ts';
-import { realPath } from './folders.ts';
 
 let home: Home;
 beforeEach(() => {

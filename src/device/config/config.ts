@@ -5,10 +5,10 @@ import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import type { Home } from '../../home/paths.ts';
 import { FORBIDDEN } from '../../policy/policy.ts';
+import { expandHome } from '../../process/folders.ts';
 import { Ceiling, Mode, type Placement } from '../../protocol/agent.ts';
 import { Fuel, HarnessId, isKnown } from '../../protocol/lanes.ts';
 import { McpServer } from '../../protocol/mcp.ts';
-import { expandHome } from './folders.ts';
 import { editJsonFile, readJsonFile } from './json-file.ts';
 
 const Folder = z

@@ -4,7 +4,7 @@ import { findBinary } from '../../harness/claude-code/binary.ts';
 import { forkPath } from '../../harness/claude-code/fork-path.ts';
 import { type Fields, fieldsOf, textOf } from '../../harness/fields.ts';
 import { storesOf } from '../../history/stores/stores.ts';
-import { realPath } from '../config/folders.ts';
+import { realPath } from '../../process/folders.ts';
 import type { Carrier, Source } from './carrier.ts';
 import { findFile, readRows, writeRows } from './rows.ts';
 

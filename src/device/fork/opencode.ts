@@ -9,9 +9,9 @@ import { findBinary } from '../../harness/opencode/binary.ts';
 import { folderOf, foldersIn } from '../../harness/opencode/folders.ts';
 import { withForeignDatabase } from '../../history/stores/foreign-database.ts';
 import { makePrivateFolder } from '../../home/paths.ts';
+import { realPath } from '../../process/folders.ts';
 import { outputOf } from '../../process/output.ts';
 import { clip } from '../../protocol/text.ts';
-import { realPath } from '../config/folders.ts';
 import type { Carrier, Source } from './carrier.ts';
 
 type Row = Record<string, string | number | null>;

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { type Home, makePrivateFolder } from '../../home/paths.ts';
+import { existingFolder, realPath } from '../../process/folders.ts';
 import { Failure, messageOf } from '../../protocol/failure.ts';
 import { HistoryHarness } from '../../protocol/history.ts';
 import { factsOf } from '../../protocol/lanes.ts';
-import { existingFolder, realPath } from '../config/folders.ts';
 import type { SavedSession } from '../warm/session-store.ts';
 import { CARRIERS } from './carriers.ts';
 

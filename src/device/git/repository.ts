@@ -1,10 +1,9 @@
 import { lstatSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isInside } from '../../policy/paths.ts';
+import { holdsHome, realPath } from '../../process/folders.ts';
 import { BAD_BRANCH } from '../../protocol/attempts.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { realPath } from '../config/folders.ts';
 import { readPlain } from './files.ts';
 
 export const POINTER_BYTES = 4_096;
@@ -27,7 +26,7 @@ export function findRepository(folder: string): Repository {
     if (stats?.isDirectory()) return { top, own: dotGit, common: dotGit };
     if (stats) return followPointer(top, dotGit);
     // A repository of dotfiles is not the project's.
-    if (isInside(dirname(top), realPath(homedir())))
+    if (holdsHome(dirname(top)))
       throw new Failure('no_repository', `${start} is not a git repository. Give the agent the folder of a clone.`);
   }
 }

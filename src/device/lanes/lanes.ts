@@ -3,10 +3,10 @@ import type { Driver, Readiness, Setup } from '../../harness/driver.ts';
 import { loadDriver, whyAbsent } from '../../harness/drivers.ts';
 import { unready } from '../../harness/readiness.ts';
 import { type Home, makePrivateFolder } from '../../home/paths.ts';
+import { expandHome } from '../../process/folders.ts';
 import { problemOf } from '../../protocol/failure.ts';
 import { type Fuel, factsOf, type HarnessId, KNOWN_HARNESSES, type Lane, type Quota } from '../../protocol/lanes.ts';
 import type { Config } from '../config/config.ts';
-import { expandHome } from '../config/folders.ts';
 import { Cooldowns, type Cooling } from './cooldowns.ts';
 
 export interface LanesSource {

@@ -1,10 +1,8 @@
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Home } from '../../home/paths.ts';
-import { isInside } from '../../policy/paths.ts';
+import { existingFolder, expandHome, holdsHome, realPath } from '../../process/folders.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { editConfig, readConfig } from '../config/config.ts';
-import { existingFolder, expandHome, realPath } from '../config/folders.ts';
 import { NETWORK_URL, withoutCredentials } from '../git/remote.ts';
 import { findRepository } from '../git/repository.ts';
 
@@ -83,7 +81,7 @@ function keysOf(home: Home, folder: string): string[] {
 }
 
 function refuseBroad(folder: string): void {
-  if (!isInside(folder, realPath(homedir()))) return;
+  if (!holdsHome(folder)) return;
   throw new Failure(
     'broad_root',
     `${folder} holds your whole home folder. Pick a project's folder, or add --allow-broad-root.`,

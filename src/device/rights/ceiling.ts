@@ -1,11 +1,10 @@
-import { homedir } from 'node:os';
 import { isInside } from '../../policy/paths.ts';
+import { existingFolder, expandHome, holdsHome, realPath } from '../../process/folders.ts';
 import { Mode, onlyForOwner, type Placement } from '../../protocol/agent.ts';
 import { Failure } from '../../protocol/failure.ts';
 import type { Run } from '../../protocol/link.ts';
 import { shellWord } from '../../protocol/quote.ts';
 import { configFor } from '../config/config.ts';
-import { existingFolder, expandHome, realPath } from '../config/folders.ts';
 import type { Device } from '../device.ts';
 import { misplacedSecret, missingSecrets, unaccepted } from '../mcp/pins.ts';
 
@@ -45,7 +44,7 @@ export function admit(
     throw new Failure('not_allowed', `${folder} holds Gangway's own state. Pick another folder.`);
   }
   // A folder that the device's own config names is allowed by that, unless it is as broad as the home folder.
-  const named = folder && own && !isInside(folder, realPath(homedir()));
+  const named = folder && own && !holdsHome(folder);
   if (folder && !named && !ceiling.folders.some((allowed) => isInside(realPath(expandHome(allowed)), folder))) {
     throw refusal(`The device does not let agents work in ${folder}`, shellWord(folder));
   }

@@ -1,6 +1,6 @@
 import { delimiter, isAbsolute } from 'node:path';
 import { isInside } from '../../policy/paths.ts';
-import { realPath } from '../config/folders.ts';
+import { realPath } from '../../process/folders.ts';
 
 /** A PATH for what runs outside the sandbox, which finds no program that an agent left in one of its folders. */
 export function pathOutside(writable: string[], path = ''): string {

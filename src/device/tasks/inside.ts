@@ -1,8 +1,8 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { childEnvironment } from '../../process/environment.ts';
+import { realPath } from '../../process/folders.ts';
 import { spawnChild } from '../../process/spawn.ts';
-import { realPath } from '../config/folders.ts';
 import type { Device } from '../device.ts';
 import { confine, type Reach, type Surroundings } from '../warm/confine.ts';
 import { removeFolder } from './remove.ts';

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import type { Home } from '../../home/paths.ts';
+import { realPath } from '../../process/folders.ts';
 import { Grants, Id } from '../../protocol/agent.ts';
 import { type AttemptRef, AttemptState, Commit } from '../../protocol/attempts.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { realPath } from '../config/folders.ts';
 
 /** What the device knows of an attempt. It lies beside the worktree, where no agent can write. */
 const AttemptRecord = AttemptState.extend({

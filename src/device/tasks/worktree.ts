@@ -1,8 +1,8 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { isInside } from '../../policy/paths.ts';
+import { realPath } from '../../process/folders.ts';
 import { codeOf, Failure } from '../../protocol/failure.ts';
-import { realPath } from '../config/folders.ts';
 import { hold, readPlain } from '../git/files.ts';
 import { takeObjects } from '../git/objects.ts';
 import { remoteUrl, withoutCredentials } from '../git/remote.ts';

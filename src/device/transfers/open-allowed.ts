@@ -4,9 +4,9 @@ import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isCredential } from '../../policy/credentials.ts';
 import { isInside } from '../../policy/paths.ts';
+import { expandHome, realPath } from '../../process/folders.ts';
 import { codeOf, Failure } from '../../protocol/failure.ts';
 import { shellWord } from '../../protocol/quote.ts';
-import { expandHome, realPath } from '../config/folders.ts';
 import type { Device } from '../device.ts';
 
 /** macOS refuses a link in any part of the path. It does not take this together with O_NOFOLLOW. */

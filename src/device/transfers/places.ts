@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { expandHome } from '../config/folders.ts';
+import { expandHome } from '../../process/folders.ts';
 import type { Device } from '../device.ts';
 
 export interface Places {

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isUnder } from '../../policy/paths.ts';
+import { holdsHome } from '../../process/folders.ts';
 import { realOf } from '../../process/sandbox/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { TOKEN_PATTERN } from '../wire-names.ts';
@@ -58,7 +57,7 @@ function rootOf({ root: given, allowBroadRoot }: BridgeFlags): string {
   if (!statSync(root).isDirectory()) {
     throw new Failure('usage', `--root ${given}: not a directory. Name the project's folder.`);
   }
-  if (!allowBroadRoot && isUnder(root, realOf(homedir()) ?? homedir())) {
+  if (!allowBroadRoot && holdsHome(root)) {
     throw new Failure(
       'usage',
       `--root ${root}: holds your whole home folder. Name one project's folder, or add --allow-broad-root.`,

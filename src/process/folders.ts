@@ -1,7 +1,8 @@
 import { readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
-import { Failure } from '../../protocol/failure.ts';
+import { isInside } from '../policy/paths.ts';
+import { Failure } from '../protocol/failure.ts';
 
 const MAX_LINKS = 40;
 
@@ -24,6 +25,11 @@ export function realPath(path: string, links = 0): string {
       return own;
     }
   }
+}
+
+/** Whether a real path is the user's home folder or lies above it, and so is too broad to be one project. */
+export function holdsHome(folder: string): boolean {
+  return isInside(folder, realPath(homedir()));
 }
 
 /** The real path of a folder that exists. */
