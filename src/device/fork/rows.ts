@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { type Fields, parseFields } from '../../harness/fields.ts';
 import { makePrivateFolder } from '../../home/paths.ts';
 import { splitLines } from '../../process/lines.ts';
-import { hold } from '../git/files.ts';
+import { hold } from '../held-files.ts';
 
 const LINE_BYTES = 64 * 2 ** 20;
 

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readPlain } from './files.ts';
+import { readPlain } from '../held-files.ts';
 import { findRepository, POINTER_BYTES } from './repository.ts';
 
 const MAX_REMOTES = 50;

@@ -3,7 +3,7 @@ import { link, lstat, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Failure } from '../../protocol/failure.ts';
-import { hold, stillAt } from './files.ts';
+import { hold, stillAt } from '../held-files.ts';
 
 const OBJECT_FILE = /^([0-9a-f]{38,62}|[\w-]+\.(pack|idx))$/;
 

@@ -5,7 +5,7 @@ import { isInside } from '../../policy/paths.ts';
 import { expandHome, realPath } from '../../process/folders.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { shellWord } from '../../protocol/quote.ts';
-import { readPlain } from './files.ts';
+import { readPlain } from '../held-files.ts';
 import { POINTER_BYTES, type Repository } from './repository.ts';
 import { gitOutput, NO_HOOKS, type Run } from './run.ts';
 

@@ -4,7 +4,7 @@ import { isInside } from '../../policy/paths.ts';
 import { holdsHome, realPath } from '../../process/folders.ts';
 import { BAD_BRANCH } from '../../protocol/attempts.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { readPlain } from './files.ts';
+import { readPlain } from '../held-files.ts';
 
 export const POINTER_BYTES = 4_096;
 const OBJECT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;

@@ -4,7 +4,7 @@ import { makePrivateFolder } from '../../home/paths.ts';
 import type { Grant } from '../../protocol/agent.ts';
 import type { TaskBrief } from '../../protocol/attempts.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { readPlain } from '../git/files.ts';
+import { readPlain } from '../held-files.ts';
 import type { Turn } from '../turns/turn.ts';
 import { tipsOf, usualBase } from './base.ts';
 import { type AttemptRecord, folderOf, readRecord, saveRecord } from './record.ts';

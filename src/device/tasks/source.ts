@@ -12,10 +12,10 @@ import type { Run } from '../../protocol/link.ts';
 import { shellWord } from '../../protocol/quote.ts';
 import { type Config, configFor } from '../config/config.ts';
 import type { Device } from '../device.ts';
-import { readPlain } from '../git/files.ts';
 import { checkedUrl, withoutCredentials } from '../git/remote.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { gitOutput, runnerFor } from '../git/run.ts';
+import { readPlain } from '../held-files.ts';
 import { isRemoteUrl } from '../rights/allow.ts';
 import type { Premises } from './stand.ts';
 

@@ -3,10 +3,10 @@ import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Failure } from '../../protocol/failure.ts';
 import type { Device } from '../device.ts';
-import { readPlain } from '../git/files.ts';
 import { addOrigin, flagsForPath, type GitConfig, type Remote, readGitConfig, remoteUrl } from '../git/remote.ts';
 import { commitAt, type Repository } from '../git/repository.ts';
 import { commandIn, gitOutput, type Run, runnerFor } from '../git/run.ts';
+import { readPlain } from '../held-files.ts';
 
 export type Premises = Pick<Device, 'home' | 'env'>;
 

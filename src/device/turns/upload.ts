@@ -8,7 +8,7 @@ import { isInside } from '../../policy/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { HUB_TOOLS } from '../../protocol/tools.ts';
-import { hold } from '../git/files.ts';
+import { hold } from '../held-files.ts';
 import type { ToolContext } from './hub-tools.ts';
 
 type Input = z.output<typeof HUB_TOOLS.upload_file.input>;
