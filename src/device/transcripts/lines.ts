@@ -1,11 +1,12 @@
 import { open } from 'node:fs/promises';
+import { type Fields, parseFields } from '../../harness/fields.ts';
 import { codeOf } from '../../protocol/failure.ts';
 
 const NEWLINE = 10;
 
 export interface Lines {
   /** The JSON objects among the whole lines, each with the byte at which it starts. */
-  records: { offset: number; value: Record<string, unknown> }[];
+  records: { offset: number; value: Fields }[];
   /** Where the last whole line ends. */
   next: number;
   size: number;
@@ -30,20 +31,12 @@ export async function readLines(path: string, from: number, bytes: number): Prom
     const records: Lines['records'] = [];
     let at = 0;
     for (let end = window.indexOf(NEWLINE); end >= 0; end = window.indexOf(NEWLINE, at)) {
-      const value = parseRecord(window.toString('utf8', at, end));
+      const value = parseFields(window.toString('utf8', at, end));
       if (value) records.push({ offset: start + at, value });
       at = end + 1;
     }
     return { records, next: start + at, size };
   } finally {
     await file.close();
-  }
-}
-
-function parseRecord(line: string): Record<string, unknown> | undefined {
-  try {
-    return line.startsWith('{') ? JSON.parse(line) : undefined;
-  } catch {
-    return undefined;
   }
 }
