@@ -1,3 +1,4 @@
+import { allPages } from './all-pages.ts';
 import type { Call } from './client.ts';
 import type { Room, RoomMember } from './views.ts';
 
@@ -7,7 +8,7 @@ export function roomTitle({ kind, name }: Pick<Room, 'kind' | 'name'>): string {
 }
 
 export function allRooms(call: Call, archived = false): Promise<Room[]> {
-  return allPages(async (after) => {
+  return allPages(async (after?: string) => {
     const { rooms, next } = await call('GET /rooms', { query: { after, archived: archived ? 'true' : undefined } });
     return [rooms, next];
   });
@@ -15,23 +16,13 @@ export function allRooms(call: Call, archived = false): Promise<Room[]> {
 
 /** Those of a room, or of the whole workspace. */
 export function allMembers(call: Call, room?: string): Promise<RoomMember[]> {
-  return allPages(async (after) => {
+  return allPages(async (after?: string) => {
     const query = { after };
     const { members, next } = await (room
       ? call('GET /rooms/:id/members', { id: room, query })
       : call('GET /directory', { query }));
     return [members, next];
   });
-}
-
-async function allPages<T>(fetchPage: (after?: string) => Promise<[T[], string | null]>): Promise<T[]> {
-  const all: T[] = [];
-  for (let after: string | undefined; ; ) {
-    const [items, next] = await fetchPage(after);
-    all.push(...items);
-    if (!next) return all;
-    after = next;
-  }
 }
 
 /** What to know before an agent is let into a room. Null if there is none among them. */

@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
 import { findHome } from '../../home/paths.ts';
+import { allPages } from '../../protocol/all-pages.ts';
 import { authorText } from '../../protocol/authors.ts';
 import { scopeText } from '../../protocol/decision-words.ts';
-import { allPages, parseVersion, timeText } from '../files/versions.ts';
+import { parseVersion, timeText } from '../files/versions.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { report, table } from '../output.ts';

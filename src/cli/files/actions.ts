@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import { findHome } from '../../home/paths.ts';
+import { allPages } from '../../protocol/all-pages.ts';
 import { authorText } from '../../protocol/authors.ts';
 import { codeOf, Failure } from '../../protocol/failure.ts';
 import { changeText } from '../../protocol/file-words.ts';
@@ -9,7 +10,7 @@ import type { JsonFlag } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { printJson, printNote, report, table } from '../output.ts';
 import { download, readLocal, upload, writeLocal } from './transfer.ts';
-import { allPages, timeText } from './versions.ts';
+import { timeText } from './versions.ts';
 
 interface Options extends JsonFlag {
   base?: number;

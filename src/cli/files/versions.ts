@@ -9,17 +9,3 @@ export function parseVersion(text: string): number {
 export function timeText(at: number): string {
   return new Date(at).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
 }
-
-/** Follows `next` to the end of a list. */
-export async function allPages<Cursor, Item>(
-  page: (cursor: Cursor | undefined) => Promise<[items: Item[], next: Cursor | null]>,
-): Promise<Item[]> {
-  const all: Item[] = [];
-  let cursor: Cursor | undefined;
-  do {
-    const [items, next] = await page(cursor);
-    all.push(...items);
-    cursor = next ?? undefined;
-  } while (cursor !== undefined);
-  return all;
-}
