@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 export interface JsonFlag {
   json?: true;
@@ -10,6 +10,15 @@ export function jsonOption(description = 'print JSON'): Option {
 
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  $ ${line}`).join('\n')}`;
+}
+
+/** Shows all the lines in the help of `parent`, and each in that of the subcommand that it calls. Call it last. */
+export function shareExamples(parent: Command, ...lines: string[]): void {
+  parent.addHelpText('after', examples(...lines));
+  for (const child of parent.commands) {
+    const own = lines.filter((line) => `${line} `.includes(`gangway ${parent.name()} ${child.name()} `));
+    if (own.length > 0) child.addHelpText('after', examples(...own));
+  }
 }
 
 export function parsePort(text: string): number {

@@ -1,9 +1,9 @@
-import { Command, type CommanderError } from 'commander';
+import { Command, type CommanderError, Help } from 'commander';
 import { version } from '../../package.json';
 import { Failure } from '../protocol/failure.ts';
 import { examples } from './help.ts';
 
-type Load = () => Promise<{ define(command: Command): void }>;
+type Load = () => Promise<{ define(command: Command, build: typeof programFor): void }>;
 
 const GROUPS: Record<string, Record<string, Load>> = {
   'Run Gangway:': {
@@ -17,6 +17,7 @@ const GROUPS: Record<string, Record<string, Load>> = {
     doctor: () => import('./commands/doctor.ts'),
     service: () => import('./commands/service.ts'),
     update: () => import('./commands/update.ts'),
+    completion: () => import('./commands/completion.ts'),
   },
   'Ask agents:': {
     agent: () => import('./commands/agent.ts'),
@@ -80,10 +81,13 @@ export async function runProgram(args: string[]): Promise<void> {
 }
 
 /** Loads the one command that is called or, when there is no such command, all of them for help and suggestions. */
-async function programFor(called: string): Promise<Command> {
+export async function programFor(called: string): Promise<Command> {
   const program = new Command('gangway')
     .description('Mention a coding agent from a browser, a phone or a script, and have it work on a computer you own.')
     .version(version, '-V, --version', 'print the version')
+    .configureHelp({ subcommandTerm: shortTerm })
+    .commandsGroup('Run Gangway:')
+    .helpCommand('help [COMMAND]', 'show the flags and examples of a command')
     .enablePositionalOptions()
     .configureOutput({ outputError() {} })
     .addHelpText(
@@ -95,11 +99,16 @@ All state lives in GANGWAY_HOME (default ~/.gangway). GANGWAY_WORKSPACE names th
   const known = Object.values(GROUPS).some((commands) => Object.hasOwn(commands, called));
   for (const [group, commands] of Object.entries(GROUPS)) {
     for (const [name, load] of Object.entries(commands)) {
-      if (name === called || !known) (await load()).define(program.command(name).helpGroup(group));
+      if (name === called || !known) (await load()).define(program.command(name).helpGroup(group), programFor);
     }
   }
   reportUsageErrors(program, 'gangway');
   return program;
+}
+
+/** In the list of all commands, a name leaves more of the line to what it does. */
+function shortTerm(this: Help, command: Command): string {
+  return command.parent?.parent ? Help.prototype.subcommandTerm.call(this, command) : command.name();
 }
 
 function reportUsageErrors(command: Command, path: string): void {

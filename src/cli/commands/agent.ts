@@ -7,7 +7,7 @@ import type { Agent } from '../../protocol/views.ts';
 import { type AgentFlags, settingsOf, withAgentFlags } from '../agent-flags.ts';
 import { saveWithFolder } from '../agent-folder.ts';
 import { send } from '../control/send.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
 import { connectHub, type HubClient } from '../hub-client.ts';
 import { printNote, report, table } from '../output.ts';
 
@@ -18,11 +18,10 @@ export function define(command: Command): void {
     'gangway agent add steady --harness claude-code:opus,codex --pool server',
   ];
   const editing = ['gangway agent edit dev --model opus --effort high', 'gangway agent edit dev --no-model'];
-  command.description('add, list, edit and remove agents').addHelpText('after', examples(...adding, ...editing));
+  command.description('add, list, edit and remove agents');
   withAgentFlags(command.command('add'))
     .description('add an agent; it is an assistant on this device unless you say otherwise')
     .argument('<NAME>', 'what people mention it by')
-    .addHelpText('after', examples(...adding))
     .action(add);
   command.command('list').description('list the agents').addOption(jsonOption('print {agents}')).action(list);
   withAgentFlags(command.command('edit'))
@@ -37,7 +36,6 @@ export function define(command: Command): void {
     .option('--no-pool', 'run it on its own device only')
     .option('--no-owner-only', 'let the workspace ask it')
     .option('--no-cwd', 'take its folder away')
-    .addHelpText('after', examples(...editing))
     .action(edit);
   command
     .command('remove')
@@ -45,6 +43,7 @@ export function define(command: Command): void {
     .argument('<NAME>')
     .addOption(jsonOption('print {removed}'))
     .action(remove);
+  shareExamples(command, ...adding, 'gangway agent list', ...editing, 'gangway agent remove guide');
 }
 
 async function add(name: string, flags: AgentFlags): Promise<void> {

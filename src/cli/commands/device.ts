@@ -3,7 +3,7 @@ import { findHome } from '../../home/paths.ts';
 import type { AnswerOf } from '../../protocol/api.ts';
 import type { Call } from '../../protocol/client.ts';
 import type { Device } from '../../protocol/views.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { printNote, report, table } from '../output.ts';
 
@@ -15,16 +15,7 @@ interface Changes extends JsonFlag {
 const call: Call = async (route, options) => (await connectHub(findHome(process.env))).call(route, options);
 
 export function define(command: Command): void {
-  command
-    .description("register and manage the hub's devices")
-    .addHelpText(
-      'after',
-      examples(
-        'gangway device add laptop',
-        'gangway device approve WDJB-MJHT --slots 2',
-        'gangway device deactivate laptop',
-      ),
-    );
+  command.description("register and manage the hub's devices");
   const sub = (name: string, description: string, prints = 'the device'): Command =>
     command
       .command(name)
@@ -73,6 +64,17 @@ export function define(command: Command): void {
         `Removed ${id}. Nothing on that computer was erased: \`gangway logout --purge\` there does that.`,
       );
     },
+  );
+  shareExamples(
+    command,
+    'gangway device add laptop',
+    'gangway device pairing laptop',
+    'gangway device approve WDJB-MJHT --slots 2',
+    'gangway device list',
+    'gangway device edit laptop --label desk --slots 2',
+    'gangway device deactivate laptop',
+    'gangway device activate laptop',
+    'gangway device remove laptop',
   );
 }
 

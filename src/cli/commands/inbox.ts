@@ -4,18 +4,13 @@ import type { Answer } from '../../protocol/events.ts';
 import { codeOf, Failure } from '../../protocol/failure.ts';
 import { asQuestion, isPeerQuestion } from '../../protocol/peer-words.ts';
 import type { InboxItem } from '../../protocol/views.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { chosenText, describePeerQuestion, describeRequest, howToAnswer } from '../inbox-text.ts';
 import { oneLine, report } from '../output.ts';
 
 export function define(command: Command): void {
-  command
-    .description('see and answer the approvals and questions that wait for you')
-    .addHelpText(
-      'after',
-      examples('gangway inbox', 'gangway inbox deny ID --note "Use a branch"', 'gangway inbox answer ID 2'),
-    );
+  command.description('see and answer the approvals and questions that wait for you');
   command
     .command('list', { isDefault: true })
     .description('show what waits (the default)')
@@ -50,6 +45,14 @@ export function define(command: Command): void {
         ? answerSession(id, text, options)
         : settle(id, options, (item) => ({ text: item.kind === 'question' ? chosenText(item, text.trim()) : text })),
     );
+  shareExamples(
+    command,
+    'gangway inbox',
+    'gangway inbox list --json',
+    'gangway inbox allow ID',
+    'gangway inbox deny ID --note "Use a branch"',
+    'gangway inbox answer ID 2',
+  );
 }
 
 async function list(options: JsonFlag): Promise<void> {

@@ -3,7 +3,7 @@ import { findHome } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { isPresent, isSwitchedOff } from '../../protocol/lane-words.ts';
 import { Fuel, type Lane, type LaneChange } from '../../protocol/lanes.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
 import { changeLocalLanes, type LocalLanes, localLanes } from '../lanes/local.ts';
 import { harnessesIn } from '../lanes/names.ts';
 import { lanesTable } from '../lanes/text.ts';
@@ -22,10 +22,6 @@ export function define(command: Command): void {
   withFlags(command)
     .description("list this computer's harnesses, bring them online or offline, and set their fuel")
     .option('--refresh', 'have a running device look again, as after a login')
-    .addHelpText(
-      'after',
-      examples('gangway lanes', 'gangway lanes online codex gemini', 'gangway lanes fuel codex hub --device laptop'),
-    )
     .action(list);
   for (const online of [true, false]) {
     withFlags(command.command(online ? 'online' : 'offline'))
@@ -47,6 +43,13 @@ export function define(command: Command): void {
       const harnesses = words.length > 1 ? harnessesIn(words.slice(0, -1)) : undefined;
       return change({ harnesses, fuel }, self.optsWithGlobals());
     });
+  shareExamples(
+    command,
+    'gangway lanes',
+    'gangway lanes online codex gemini',
+    'gangway lanes offline codex',
+    'gangway lanes fuel codex hub --device laptop',
+  );
 }
 
 async function list(options: Options): Promise<void> {

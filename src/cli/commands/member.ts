@@ -3,19 +3,14 @@ import { findHome } from '../../home/paths.ts';
 import { allMembers } from '../../protocol/all-members.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { ROLES, type Role } from '../../protocol/roles.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { insist } from '../insist.ts';
 import { printNote, report, table } from '../output.ts';
 import { readAnswers } from '../read-answers.ts';
 
 export function define(command: Command): void {
-  command
-    .description("invite people, and manage a workspace's members")
-    .addHelpText(
-      'after',
-      examples('gangway member invite --role admin', 'gangway member role ann member', 'gangway member password'),
-    );
+  command.description("invite people, and manage a workspace's members");
   const sub = (name: string, description: string, json: string) =>
     command
       .command(name)
@@ -39,6 +34,16 @@ export function define(command: Command): void {
     .argument('<USERNAME>')
     .action(reset);
   sub('password', 'set your own password, from a hidden prompt or standard input', '{username}').action(password);
+  shareExamples(
+    command,
+    'gangway member list',
+    'gangway member invite --role admin --days 2',
+    'gangway member revoke ID',
+    'gangway member role ann member',
+    'gangway member remove ann',
+    'gangway member reset ann',
+    'gangway member password',
+  );
 }
 
 const connect = () => connectHub(findHome(process.env));

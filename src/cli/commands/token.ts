@@ -2,22 +2,19 @@ import type { Command } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import type { Call } from '../../protocol/client.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { printNote, report, table } from '../output.ts';
 
 const KINDS = { cli: 'command line', session: 'browser' };
 
 export function define(command: Command): void {
-  command
-    .description('create, list and revoke personal API tokens')
-    .addHelpText('after', examples('TOKEN=$(gangway token create nightly)', 'gangway token revoke nightly'));
+  command.description('create, list and revoke personal API tokens');
   command
     .command('create')
     .description('make a token, which is shown once')
     .argument('[NAME]', 'what it is for')
     .addOption(jsonOption('print {token, id, name, createdAt}'))
-    .addHelpText('after', examples('TOKEN=$(gangway token create nightly)'))
     .action(create);
   command
     .command('list')
@@ -29,8 +26,8 @@ export function define(command: Command): void {
     .description('end a token or a session')
     .argument('<ID>', 'its id, or its name if no other has it')
     .addOption(jsonOption('print {revoked}'))
-    .addHelpText('after', examples('gangway token revoke nightly'))
     .action(revoke);
+  shareExamples(command, 'TOKEN=$(gangway token create nightly)', 'gangway token list', 'gangway token revoke nightly');
 }
 
 async function create(name: string | undefined, options: JsonFlag): Promise<void> {

@@ -1,13 +1,11 @@
 import type { Command } from 'commander';
 import { findHome } from '../../home/paths.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { report } from '../output.ts';
 
 export function define(command: Command): void {
-  command
-    .description('look at, stop or retry one turn')
-    .addHelpText('after', examples('gangway turn show ID', 'gangway turn stop ID'));
+  command.description('look at, stop or retry one turn');
   command
     .command('show')
     .description('show its status and reply')
@@ -21,6 +19,7 @@ export function define(command: Command): void {
     .argument('<ID>')
     .addOption(jsonOption('print {turn, conversation}'))
     .action(retry);
+  shareExamples(command, 'gangway turn show ID', 'gangway turn stop ID', 'gangway turn retry ID');
 }
 
 async function show(id: string, options: JsonFlag): Promise<void> {

@@ -4,18 +4,13 @@ import { findHome } from '../../home/paths.ts';
 import type { Call } from '../../protocol/client.ts';
 import { Failure } from '../../protocol/failure.ts';
 import type { Workspace } from '../../protocol/views.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { insist } from '../insist.ts';
 import { printNote, report, table } from '../output.ts';
 
 export function define(command: Command): void {
-  command
-    .description('list, add, choose, rename and leave workspaces')
-    .addHelpText(
-      'after',
-      examples('gangway workspace add Lab', 'gangway workspace use Lab', 'GANGWAY_WORKSPACE=Lab gangway agent list'),
-    );
+  command.description('list, add, choose, rename and leave workspaces');
   command
     .command('list')
     .description('list your workspaces')
@@ -33,6 +28,15 @@ export function define(command: Command): void {
   named('leave', 'leave it; the agents on your devices are removed from it')
     .option('-y, --yes', 'do not ask')
     .action(leave);
+  shareExamples(
+    command,
+    'gangway workspace list',
+    'gangway workspace add Lab',
+    'gangway workspace use Lab',
+    'gangway workspace rename Lab Research',
+    'gangway workspace leave Research',
+    'GANGWAY_WORKSPACE=Lab gangway agent list',
+  );
 }
 
 const connect = async (): Promise<Call> => (await connectHub(findHome(process.env))).call;

@@ -19,6 +19,7 @@ export function definePeers(parent: Command): void {
     .description('list the sessions that you run by hand, and that are connected')
     .option('--all', 'also those that are absent')
     .addOption(jsonOption('print {peers, more}'))
+    .addHelpText('after', examples('gangway mcp peers --all'))
     .action(listPeers);
   parent
     .command('mail')
