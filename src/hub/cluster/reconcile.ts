@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { sendAgents } from '../agents/agents.ts';
 import { lockDevice } from '../db/locks.ts';
-import { type Tx, transact } from '../db/transact.ts';
+import { earlierEffects, type Tx, transact } from '../db/transact.ts';
 import { heldLink } from '../devices/device-link.ts';
 import { depart } from '../devices/presence.ts';
 import type { Hub } from '../hub.ts';
@@ -21,6 +21,8 @@ async function catchUp(tx: Tx, id: string, agents: boolean): Promise<void> {
   const { hub, db } = tx;
   const [link, intakes] = [heldLink(hub, id), intakesOf(hub, id)];
   await lockDevice(db, id);
+  // Or a claim that has just been stored, and has no intake yet, would be sent a second time.
+  await earlierEffects(tx);
   const open = await claimedOn(db, id);
   for (const intake of intakes.filter(({ turn }) => !open.some((one) => one.id === turn.id))) {
     tx.after(() => {

@@ -27,6 +27,28 @@ const TRIES = 3;
 
 const groups = new WeakMap<Db, GroupCommit>();
 
+/** The transactions on PostgreSQL whose commit has been sent, each until its effects have run. */
+const committing = new WeakMap<Db, Set<Promise<void>>>();
+
+/** PostgreSQL frees a transaction's locks before it answers. Whoever takes one and then reads memory waits for this. */
+export async function earlierEffects({ hub }: Tx): Promise<void> {
+  await Promise.all(committing.get(hub.db) ?? []);
+}
+
+/** Gives what says that the effects have run, or never will. */
+function noteCommit(db: Db): () => void {
+  const all = committing.get(db) ?? new Set();
+  let resolve = (): void => {};
+  const over = new Promise<void>((given) => {
+    resolve = given;
+  });
+  committing.set(db, all.add(over));
+  return () => {
+    all.delete(over);
+    resolve();
+  };
+}
+
 export function transact<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company = 'alone'): Promise<T> {
   return (isPostgres(hub.db) ? underLock : inGroup)(hub, work, company);
 }
@@ -55,24 +77,25 @@ function inGroup<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company): P
 async function underLock<T>(hub: Hub, work: (tx: Tx) => Promise<T>, company: Company): Promise<T> {
   for (let tried = 1; ; tried++) {
     const [effects, undos]: [(() => void)[], (() => void)[]] = [[], []];
-    let committing = false;
-    let result: T;
+    let endCommit: (() => void) | undefined;
     try {
-      result = await hub.db.transaction().execute(async (db) => {
+      const result = await hub.db.transaction().execute(async (db) => {
         await lock(db, 'writes', tried === 1 ? company : 'alone');
         const done = await work({ hub, db, after: (one) => effects.push(one), otherwise: (one) => undos.push(one) });
-        committing = true;
+        endCommit = noteCommit(hub.db);
         return done;
       });
+      runAll(hub, effects);
+      return result;
     } catch (error) {
       // With the connection lost, it may have committed all the same, and nobody has been told.
-      if (committing) hub.cluster?.doubt();
+      if (endCommit) hub.cluster?.doubt();
       else runAll(hub, undos);
       if (tried < TRIES && WORTH_REPEATING.includes(codeOf(error) ?? '')) continue;
       throw error;
+    } finally {
+      endCommit?.();
     }
-    runAll(hub, effects);
-    return result;
   }
 }
 
