@@ -1,3 +1,4 @@
+import { dayText } from './days.ts';
 import type { Fuel } from './lanes.ts';
 import type { Budget, Spending } from './usage.ts';
 
@@ -33,7 +34,7 @@ export function limitText({ usd, tokens, period }: Pick<Budget, 'usd' | 'tokens'
 }
 
 export function resetText(resetsAt: number): string {
-  return `${new Date(resetsAt).toISOString().slice(0, 10)} at 00:00 UTC`;
+  return `${dayText(resetsAt)} at 00:00 UTC`;
 }
 
 /** Why a lane shows no usage left. */

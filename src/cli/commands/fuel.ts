@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { findHome } from '../../home/paths.ts';
+import { dayText } from '../../protocol/days.ts';
 import { MAX_KEY_CHARS } from '../../protocol/fuel.ts';
 import { FUEL_NOTICE, PROVIDERS } from '../../protocol/gateway.ts';
 import { Provider } from '../../protocol/lanes.ts';
@@ -60,12 +61,7 @@ async function set(name: string, options: JsonFlag & { url?: string }, command: 
 
 async function list(options: JsonFlag): Promise<void> {
   const { keys } = await (await connectHub(findHome(process.env))).call('GET /fuel', {});
-  const rows = keys.map(({ provider, url, hint, createdAt }) => [
-    provider,
-    url,
-    `…${hint}`,
-    new Date(createdAt).toISOString().slice(0, 10),
-  ]);
+  const rows = keys.map(({ provider, url, hint, createdAt }) => [provider, url, `…${hint}`, dayText(createdAt)]);
   const none = `The hub has no provider keys. Add one: \`gangway fuel set ${Provider.options.join('|')}\`.`;
   report(options, { keys }, rows.length > 0 ? table([['PROVIDER', 'URL', 'KEY', 'STORED'], ...rows]) : none);
   for (const { provider, problem } of keys) if (problem && !options.json) printNote(`${provider}: ${problem}`);

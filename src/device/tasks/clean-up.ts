@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { childEnvironment } from '../../process/environment.ts';
 import { outputOf } from '../../process/output.ts';
+import { DAY_MS } from '../../protocol/days.ts';
 import type { Device } from '../device.ts';
 import { closedTerms } from '../rights/terms.ts';
 import { fateOf } from './merge.ts';
@@ -10,8 +11,6 @@ import { removeFolder } from './remove.ts';
 import { snapshot } from './snapshot.ts';
 import { Stand } from './stand.ts';
 import { fetchBack } from './worktree.ts';
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Removes the worktrees that are too old, and then the oldest of the rest until they fit. Their branches stay. */
 export async function cleanUp(device: Device, signal: AbortSignal): Promise<void> {

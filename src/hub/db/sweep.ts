@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type RawBuilder, sql } from 'kysely';
+import { DAY_MS } from '../../protocol/days.ts';
 import { PEER_LIMITS } from '../../protocol/peers.ts';
 import type { Hub } from '../hub.ts';
-import { applyRetention, type Batches, DAY_MS } from '../operations/retention.ts';
+import { applyRetention, type Batches } from '../operations/retention.ts';
 import { isPostgres } from './locks.ts';
 import type { Db, Tables } from './tables.ts';
 

@@ -6,9 +6,9 @@ import { createSecureContext } from 'node:tls';
 import writeFile from 'write-file-atomic';
 import { makePrivateFolder } from '../../home/paths.ts';
 import { pinOf } from '../../home/pin.ts';
+import { DAY_MS } from '../../protocol/days.ts';
 import { codeOf, Failure, messageOf } from '../../protocol/failure.ts';
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const LOOK_MS = 1_000;
 
 export interface Certificate {

@@ -1,9 +1,9 @@
+import { DAY_MS } from '../../protocol/days.ts';
 import type { Retention } from '../../protocol/operations.ts';
 import type { Db } from '../db/tables.ts';
 import { transact } from '../db/transact.ts';
 import type { Hub } from '../hub.ts';
 
-export const DAY_MS = 24 * 60 * 60 * 1000;
 const TURNS = 50;
 const ENTRIES = 500;
 

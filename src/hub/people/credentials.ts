@@ -1,13 +1,12 @@
 import { sql } from 'kysely';
 import { digest, isToken, newId, newToken } from '../../home/tokens.ts';
+import { DAY_MS } from '../../protocol/days.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
 import type { Tx } from '../db/transact.ts';
 import type { Hub } from '../hub.ts';
 import { type Caller, mayRead, type PersonCaller } from './access.ts';
-
-export const DAY_MS = 24 * 60 * 60 * 1000;
 
 export const LIFETIME_MS = { link: DAY_MS, session: 90 * DAY_MS, cli: 365 * DAY_MS, api: null, owner: null } as const;
 

@@ -1,4 +1,5 @@
 import { digest, newId, newToken } from '../../home/tokens.ts';
+import { DAY_MS } from '../../protocol/days.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { outranks } from '../../protocol/roles.ts';
 import { record } from '../audit/record.ts';
@@ -8,7 +9,7 @@ import type { Handlers } from '../http/handler.ts';
 import { announce } from '../live/bus.ts';
 import { accessChanged, findWorkspace, found, workspacesOf } from './access.ts';
 import { findManaged } from './admins.ts';
-import { DAY_MS, refuseApiToken } from './credentials.ts';
+import { refuseApiToken } from './credentials.ts';
 import { refuseMoreWorkspaces } from './members.ts';
 import { refuseLookalike, refuseTakenUsername } from './names.ts';
 import { hashPassword } from './passwords.ts';

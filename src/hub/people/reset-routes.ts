@@ -1,4 +1,5 @@
 import { digest, newToken } from '../../home/tokens.ts';
+import { DAY_MS } from '../../protocol/days.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { outranks } from '../../protocol/roles.ts';
 import { recordOfPerson } from '../audit/record.ts';
@@ -11,7 +12,7 @@ import type { Handlers } from '../http/handler.ts';
 import { stopEach } from '../turns/stop.ts';
 import { workspacesOf } from './access.ts';
 import { findManaged } from './admins.ts';
-import { DAY_MS, refuseApiToken, revoke } from './credentials.ts';
+import { refuseApiToken, revoke } from './credentials.ts';
 import { forgetGuesses } from './guesses.ts';
 import { findMember } from './members.ts';
 import { hashPassword } from './passwords.ts';

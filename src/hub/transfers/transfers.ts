@@ -1,4 +1,5 @@
 import { newId } from '../../home/tokens.ts';
+import { DAY_MS } from '../../protocol/days.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { type NewTransfer, TRANSFER_LIMITS } from '../../protocol/transfers.ts';
 import type { Row } from '../db/tables.ts';
@@ -6,8 +7,6 @@ import { storable, type Tx } from '../db/transact.ts';
 import { findOwnDevice } from '../devices/devices.ts';
 import type { Hub } from '../hub.ts';
 import type { PersonCaller } from '../people/access.ts';
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export type TransferRow = Row<'transfers'>;
 

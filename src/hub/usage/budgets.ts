@@ -1,10 +1,11 @@
+import { DAY_MS } from '../../protocol/days.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { limitText, resetText, subjectText, tokensOf } from '../../protocol/spending.ts';
 import type { Budget } from '../../protocol/usage.ts';
 import { only, prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { adminsOf } from '../people/admins.ts';
-import { DAY_MS, dayOf, EVERYONE, SUMS, spendingOf } from './sums.ts';
+import { dayOf, EVERYONE, SUMS, spendingOf } from './sums.ts';
 
 export type Payers = Pick<Row<'turns'>, 'workspace' | 'requester' | 'agent'>;
 

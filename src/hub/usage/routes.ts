@@ -1,10 +1,11 @@
+import { DAY_MS, dayText } from '../../protocol/days.ts';
 import { tokensOf } from '../../protocol/spending.ts';
 import type { UsageReport } from '../../protocol/usage.ts';
 import type { Db } from '../db/tables.ts';
 import { stateOf } from '../devices/devices.ts';
 import type { Handlers } from '../http/handler.ts';
 import { findWorkspace } from '../people/access.ts';
-import { DAY_MS, dayOf, EVERYONE, NOTHING, SUMS, spendingOf } from './sums.ts';
+import { dayOf, EVERYONE, NOTHING, SUMS, spendingOf } from './sums.ts';
 
 export const usageRoutes = {
   async 'GET /usage'({ hub: { db }, caller, query }) {
@@ -36,7 +37,7 @@ export const usageRoutes = {
       scope: role === 'member' ? 'own' : 'workspace',
       total: spendingOf(await once.executeTakeFirstOrThrow()),
       days: Array.from({ length: query.days }, (_, index) => ({
-        day: new Date((first + index) * DAY_MS).toISOString().slice(0, 10),
+        day: dayText((first + index) * DAY_MS),
         ...(byDay.get(first + index) ?? NOTHING),
       })),
       people: by('person'),

@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
+import { DAY_MS } from '../../protocol/days.ts';
 import type { Usage } from '../../protocol/events.ts';
 import type { Spending } from '../../protocol/usage.ts';
 import { prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { NO_TOKENS } from './tokens.ts';
 
-export const DAY_MS = 24 * 60 * 60 * 1000;
 /** The `whose` of the rows that sum up all requesters. */
 export const EVERYONE = '';
 export const NOTHING: Spending = { turns: 0, ...NO_TOKENS, costUsd: 0, unpricedTurns: 0 };

@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import { chmod, cp, mkdir, mkdtemp, open, realpath, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { dayText } from '../../protocol/days.ts';
 import { codeOf } from '../../protocol/failure.ts';
 
 /** Moves `path` to a new folder in `quarantine`, and gives where it is now. `replace` may put something in its place. */
@@ -17,7 +18,7 @@ export async function moveOut(
     if (!((await parent.stat()).mode & 0o200)) await chmod(held, 0o755);
     const place = join(held, basename(path));
     await mkdir(quarantine, { recursive: true, mode: 0o700 });
-    const folder = await mkdtemp(join(quarantine, `${new Date().toISOString().slice(0, 10)}-`));
+    const folder = await mkdtemp(join(quarantine, `${dayText(Date.now())}-`));
     const kept = join(folder, basename(path));
     await rename(place, kept).catch(async (error) => {
       if (codeOf(error) !== 'EXDEV') throw error;
