@@ -1,17 +1,22 @@
 /** One line of the report. */
 export interface Figure {
   name: string;
-  unit: 'ms' | 'MB';
+  unit: 'ms' | 'MB' | 'KB';
   value: number;
   /** What was measured beside it, in the same run. */
   reference?: { name: string; value: number };
+  /** HAPI's figure in the same run, where the reference is another. */
+  hapi?: number;
   /** At most this many times the reference, this much over it, or this much in all. */
   target?: { times: number } | { over: number } | { atMost: number };
+  note?: string;
 }
 
 /** What each file in cases/ exports. */
 export interface Case {
   measure(): Promise<Figure[]>;
+  /** It runs only when it is named. */
+  onRequest?: boolean;
 }
 
 export function isMet({ value, reference, target }: Figure): boolean | null {
@@ -22,7 +27,7 @@ export function isMet({ value, reference, target }: Figure): boolean | null {
 }
 
 export function rowOf(figure: Figure): string[] {
-  const { name, unit, value, reference, target } = figure;
+  const { name, unit, value, reference, hapi, target } = figure;
   const amount = (number: number) => `${number.toFixed(Math.abs(number) < 100 ? 1 : 0)} ${unit}`;
   let [compared, goal] = [reference ? `${(value / reference.value).toFixed(2)} x` : '', ''];
   if (target && 'times' in target) goal = `${target.times} x`;
@@ -31,13 +36,15 @@ export function rowOf(figure: Figure): string[] {
     compared = `${value < reference.value ? '' : '+'}${amount(value - reference.value)}`;
     goal = `+${target.over} ${unit}`;
   }
+  const references = [reference, hapi === undefined ? undefined : { name: 'HAPI', value: hapi }];
   const verdict = target ? (isMet(figure) ? 'met' : 'MISSED') : '';
   return [
     name,
-    amount(value),
-    reference ? `${amount(reference.value)} (${reference.name})` : '',
+    Number.isNaN(value) ? '' : amount(value),
+    references.flatMap((one) => (one ? `${amount(one.value)} (${one.name})` : [])).join('; '),
     compared,
     goal,
     verdict,
+    figure.note ?? '',
   ];
 }

@@ -27,20 +27,23 @@ const figures: Figure[] = [];
 const removeBuild = await privateBuild({ web: true });
 try {
   for (const name of positionals.length > 0 ? positionals : cases) {
-    console.error(`Measuring ${name}`);
-    const { measure }: Case = await import(`./cases/${name}.ts`);
-    figures.push(...(await measure()));
+    const { measure, onRequest }: Case = await import(`./cases/${name}.ts`);
+    const skipped = onRequest && positionals.length === 0;
+    console.error(skipped ? `Skipping ${name}: run it with \`npm run bench -- ${name}\`` : `Measuring ${name}`);
+    if (!skipped) figures.push(...(await measure()));
   }
 } finally {
   removeBuild();
 }
+const isMissed = (figure: Figure) => isMet(figure) === false;
+figures.sort((a, b) => Number(isMissed(b)) - Number(isMissed(a)));
 
 if (values.json) {
   console.log(JSON.stringify({ machine, figures: figures.map((figure) => ({ ...figure, met: isMet(figure) })) }));
 } else {
   const { processor, cores, load, node, claudeCode } = machine;
   console.log(`\n${processor}, ${cores} cores, load ${load}; Node ${node}; Claude Code ${claudeCode}\n`);
-  const head = ['Measure', 'Gangway', 'Reference', 'Compared', 'At most', 'Target'];
+  const head = ['Measure', 'Gangway', 'Reference', 'Compared', 'At most', 'Target', 'Note'];
   for (const row of [head, head.map(() => '---'), ...figures.map(rowOf)]) console.log(`| ${row.join(' | ')} |`);
 }
-if (figures.some((figure) => isMet(figure) === false)) process.exitCode = 1;
+if (figures.some(isMissed)) process.exitCode = 1;

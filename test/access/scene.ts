@@ -100,5 +100,5 @@ export async function setScene() {
       string
     >),
   };
-  return { hub, ids, tokens, people };
+  return { hub, ids, tokens, people, device };
 }
