@@ -4,11 +4,10 @@ import { useState } from 'react';
 import type { AuditEntry } from '../../src/protocol/views.ts';
 import { agentsQuery, auditQuery } from '../hub/queries.ts';
 import { Page, PageBody } from '../shell/page.tsx';
-import { Button } from '../ui/button.tsx';
-import { ErrorNote } from '../ui/callout.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
 import { CONTROL } from '../ui/field.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { ACTIONS, AuditRow } from './audit-row.tsx';
 
 const FILTER = `${CONTROL} min-h-8! py-1! text-[13px] sm:w-44`;
@@ -59,12 +58,9 @@ export function AuditPage() {
               <Entries entries={pages.flatMap(({ entries }) => entries)} filtered={Boolean(agent || action)} />
             )}
           </Loaded>
-          {log.isFetchNextPageError && <ErrorNote error={log.error} />}
-          {log.hasNextPage && (
-            <Button className="w-full" busy={log.isFetchingNextPage} onClick={() => log.fetchNextPage()}>
-              Show older entries
-            </Button>
-          )}
+          <ShowMore query={log} className="w-full">
+            Show older entries
+          </ShowMore>
         </div>
       </PageBody>
     </Page>

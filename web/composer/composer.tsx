@@ -7,6 +7,7 @@ import { agentsQuery } from '../hub/queries.ts';
 import { ShowOverlay } from '../shell/overlay.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
+import { FilePicker } from '../ui/file-picker.tsx';
 import { counted } from '../ui/format.ts';
 import { AttachmentChips } from './attachment-chips.tsx';
 import { AudienceLine, audienceOf } from './audience.tsx';
@@ -86,16 +87,7 @@ function ReadyComposer({ place, onSent }: Props) {
           onRemove={(id) => edit((now) => ({ attachments: now.attachments.filter((file) => file.id !== id) }))}
         />
         <div className="flex items-center gap-1.5 p-2 pt-1">
-          <input
-            ref={picker}
-            type="file"
-            multiple
-            hidden
-            onChange={({ target }) => {
-              files.add(target.files ?? []);
-              target.value = '';
-            }}
-          />
+          <FilePicker ref={picker} onPick={files.add} />
           <IconButton icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
           {text.trim() !== '' && <IconButton icon={ListPlus} label="Make a task of this" onClick={makeTask} />}
           <AudienceLine audience={audience} company={company} written={written} onDismiss={() => setDismissed(true)} />

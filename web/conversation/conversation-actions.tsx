@@ -12,15 +12,20 @@ import { ConfirmDialog } from '../ui/confirm-dialog.tsx';
 import { Field } from '../ui/field.tsx';
 
 /** On a phone they give way to Stop and the progress. */
-export function ConversationActions({ conversation: { id, title, active } }: { conversation: Conversation }) {
+export function ConversationActions({ conversation }: { conversation: Conversation }) {
+  const { id, title, active, archived, job } = conversation;
   const [renamed, setRenamed] = useState<string>();
   const [archiving, setArchiving] = useState(false);
   return (
     <>
       <div className={`flex shrink-0 ${active ? 'max-sm:hidden' : ''}`}>
         <ResumeButton conversation={id} />
-        <IconButton icon={Pencil} label="Rename conversation" onClick={() => setRenamed(title)} />
-        <IconButton icon={Archive} label="Archive conversation" onClick={() => setArchiving(true)} />
+        {!archived && !job && (
+          <>
+            <IconButton icon={Pencil} label="Rename conversation" onClick={() => setRenamed(title)} />
+            <IconButton icon={Archive} label="Archive conversation" onClick={() => setArchiving(true)} />
+          </>
+        )}
       </div>
       {renamed !== undefined && (
         <SaveDialog

@@ -102,9 +102,7 @@ function OpenConversation({ id, at, room, roomName, roomArchived }: Props) {
         <>
           <HeaderProgress messages={messages} jobs={jobs.byTurn} />
           {underWay.length > 0 && <StopButton turns={underWay}>{underWay.length > 1 ? 'Stop all' : 'Stop'}</StopButton>}
-          {conversation && !conversation.archived && !conversation.job && (
-            <ConversationActions conversation={conversation} />
-          )}
+          {conversation && <ConversationActions conversation={conversation} />}
         </>
       }
     >

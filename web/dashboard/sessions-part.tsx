@@ -12,8 +12,8 @@ import { useReading } from '../history/use-reading.ts';
 import { useSettled } from '../history/use-settled.ts';
 import { Marked } from '../search/marked.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
-import { CONTROL, VERBATIM } from '../ui/field.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { SearchBox } from '../ui/search-box.tsx';
 import { Time } from '../ui/time.tsx';
 import { call } from './call.ts';
 
@@ -36,15 +36,11 @@ export function SessionsPart({ hash }: { hash: string }) {
   return (
     <main className="relative min-h-0 flex-1 overflow-y-auto">
       <div className="mx-auto max-w-3xl space-y-3 px-4 py-6">
-        <input
-          type="search"
+        <SearchBox
           aria-label="Search all that was said"
           placeholder="Search all that was said"
-          maxLength={LIMITS.queryChars}
           value={typed}
-          onChange={({ target }) => setTyped(target.value)}
-          className={CONTROL}
-          {...VERBATIM}
+          onChange={setTyped}
         />
         {q ? <Hits q={q} /> : <SessionList source={SOURCE} />}
       </div>

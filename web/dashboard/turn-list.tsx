@@ -1,5 +1,5 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
-import { ChevronRight, MessagesSquare, Square } from 'lucide-react';
+import { MessagesSquare, Square } from 'lucide-react';
 import { useState } from 'react';
 import type { TurnSummary } from '../../src/protocol/dashboard.ts';
 import { visible } from '../../src/protocol/text.ts';
@@ -7,6 +7,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
+import { FoldButton } from '../ui/fold-button.tsx';
 import { formatDuration } from '../ui/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { Section } from '../ui/section.tsx';
@@ -67,13 +68,11 @@ function TurnRow({ summary }: { summary: TurnSummary }) {
   return (
     <li>
       <div className="flex items-center hover:bg-panel">
-        <button
-          type="button"
-          aria-expanded={open}
+        <FoldButton
+          open={open}
           onClick={() => setOpen(!open)}
           className="flex min-w-0 flex-1 items-center gap-2 px-3 py-2 text-left -outline-offset-2"
         >
-          <ChevronRight className={`size-3.5 shrink-0 text-muted ${open ? 'rotate-90' : ''}`} />
           <span className="min-w-0 flex-1">
             <span className="block truncate">{visible(prompt) || 'No text'}</span>
             <span className="block truncate text-xs text-muted">
@@ -84,7 +83,7 @@ function TurnRow({ summary }: { summary: TurnSummary }) {
             </span>
           </span>
           <Badge tone={TONES[status]}>{status}</Badge>
-        </button>
+        </FoldButton>
         {status === 'running' && (
           <Button
             icon={Square}

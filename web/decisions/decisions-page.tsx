@@ -9,6 +9,7 @@ import { ErrorNote } from '../ui/callout.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
 import { CONTROL } from '../ui/field.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { DecisionCard } from './decision-card.tsx';
 import { DecisionDialog } from './decision-dialog.tsx';
 import { decisionQuery, decisionsQuery, type Filter } from './queries.ts';
@@ -78,11 +79,7 @@ export function DecisionsPage() {
               )
             }
           </Loaded>
-          {query.hasNextPage && (
-            <Button busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-              Show older
-            </Button>
-          )}
+          <ShowMore query={query} />
         </div>
       </PageBody>
       {dialog && <DecisionDialog {...dialog} onClose={() => setDialog(null)} />}

@@ -3,6 +3,7 @@ import { authorText } from '../../src/protocol/authors.ts';
 import type { Decision } from '../../src/protocol/decisions.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { Time } from '../ui/time.tsx';
 import { revisionsQuery } from './queries.ts';
 import { WordsDiff } from './words-diff.tsx';
@@ -40,9 +41,7 @@ export function Revisions({ decision, onRestore }: { decision: Decision; onResto
             })}
           {query.hasNextPage && (
             <li>
-              <Button busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-                Show older
-              </Button>
+              <ShowMore query={query} />
             </li>
           )}
         </ol>

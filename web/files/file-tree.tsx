@@ -1,7 +1,8 @@
 import { Link } from '@tanstack/react-router';
-import { ChevronRight, File, Image } from 'lucide-react';
+import { File, Image } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { WorkspaceFile } from '../../src/protocol/files.ts';
+import { FoldButton } from '../ui/fold-button.tsx';
 import { nameOf, placeOf } from './places.ts';
 
 interface Props {
@@ -50,10 +51,9 @@ function Folder({ files, folder, current }: Required<Props>) {
   }
   return (
     <li data-folder={folder}>
-      <button type="button" aria-expanded={open} onClick={() => setOpen(!open)} className={ROW}>
-        <ChevronRight className={`size-3.5 shrink-0 text-muted ${open ? 'rotate-90' : ''}`} />
+      <FoldButton open={open} onClick={() => setOpen(!open)} className={ROW}>
         <span className="truncate">{nameOf(folder.slice(0, -1))}</span>
-      </button>
+      </FoldButton>
       {open && (
         <div className="ml-3.5 border-l pl-0.5">
           <FileTree files={files} folder={folder} current={current} />

@@ -6,6 +6,7 @@ import { ABOUT } from '../../src/protocol/file-words.ts';
 import { Page, PageBody } from '../shell/page.tsx';
 import { Button } from '../ui/button.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
+import { FilePicker } from '../ui/file-picker.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { DeletedFiles } from './deleted-files.tsx';
 import { Editor } from './editor.tsx';
@@ -52,16 +53,7 @@ export function FilesPage() {
   );
   return (
     <Page title={creating ? 'New file' : showsFile ? path : 'Files'} parent={parent} actions={actions}>
-      <input
-        ref={picker}
-        type="file"
-        multiple
-        hidden
-        onChange={({ target }) => {
-          void uploads.add(walk([...(target.files ?? [])], folder));
-          target.value = '';
-        }}
-      />
+      <FilePicker ref={picker} onPick={(picked) => uploads.add(walk(picked, folder))} />
       <Loaded query={query}>
         {() => (
           <div className={`flex min-h-0 flex-1 max-lg:flex-col-reverse ${over === null ? '' : 'bg-accent-soft'}`}>

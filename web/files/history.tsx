@@ -1,5 +1,5 @@
 import { useInfiniteQuery, useMutation, useQuery } from '@tanstack/react-query';
-import { ChevronRight, RotateCcw } from 'lucide-react';
+import { RotateCcw } from 'lucide-react';
 import { useState } from 'react';
 import { authorText } from '../../src/protocol/authors.ts';
 import { changeText } from '../../src/protocol/file-words.ts';
@@ -8,7 +8,9 @@ import { call } from '../hub/call.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Diff } from '../ui/diff/diff.tsx';
+import { FoldButton } from '../ui/fold-button.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { Time } from '../ui/time.tsx';
 import { DownloadLink, isEditable, Preview } from './preview.tsx';
 import { diffQuery, useRefreshFiles, versionsQuery } from './queries.ts';
@@ -25,30 +27,22 @@ export function History({ file }: { file: WorkspaceFile }) {
               .flatMap((page) => page.versions)
               .map((one) => (
                 <li key={one.version}>
-                  <button
-                    type="button"
-                    aria-expanded={open === one.version}
+                  <FoldButton
+                    open={open === one.version}
                     onClick={() => setOpen(open === one.version ? null : one.version)}
                     className="flex w-full items-center gap-2 px-3 py-2 text-left -outline-offset-2"
                   >
-                    <ChevronRight
-                      className={`size-3.5 shrink-0 text-muted ${open === one.version ? 'rotate-90' : ''}`}
-                    />
                     <span className="shrink-0 font-medium">Version {one.version}</span>
                     <span className="min-w-0 flex-1 text-muted wrap-anywhere">
                       {changeText(one)} by {authorText(one)}
                     </span>
                     <Time at={one.createdAt} />
-                  </button>
+                  </FoldButton>
                   {open === one.version && <Version file={file} shown={one} />}
                 </li>
               ))}
           </ol>
-          {query.hasNextPage && (
-            <Button busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-              Show older
-            </Button>
-          )}
+          <ShowMore query={query} />
         </>
       )}
     </Loaded>

@@ -3,13 +3,13 @@ import { History, SearchX } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { HistoryHarness, type NativeSession } from '../../src/protocol/history.ts';
 import { HARNESSES } from '../../src/protocol/lanes.ts';
-import { LIMITS } from '../../src/protocol/limits.ts';
 import { visible } from '../../src/protocol/text.ts';
 import { Button } from '../ui/button.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
-import { CONTROL, VERBATIM } from '../ui/field.tsx';
+import { CONTROL } from '../ui/field.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { counted } from '../ui/format.ts';
+import { SearchBox } from '../ui/search-box.tsx';
 import { Loading } from '../ui/spinner.tsx';
 import { Time } from '../ui/time.tsx';
 import { IndexProgress } from './index-progress.tsx';
@@ -46,15 +46,11 @@ export function SessionList({ source, connected }: { source: Source; connected?:
   return (
     <div className="space-y-3">
       <div className="grid grid-cols-[minmax(0,1fr)_auto] gap-2">
-        <input
-          type="search"
+        <SearchBox
           aria-label="Filter by title or folder"
           placeholder="Title or folder"
-          maxLength={LIMITS.queryChars}
           value={typed}
-          onChange={({ target }) => setTyped(target.value)}
-          className={CONTROL}
-          {...VERBATIM}
+          onChange={setTyped}
         />
         <select
           aria-label="Harness"

@@ -11,6 +11,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { WithCommands } from '../ui/command.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { Time } from '../ui/time.tsx';
 import { CheckList } from './check-list.tsx';
 
@@ -45,7 +46,7 @@ export function DeviceLinks({ hubVersion }: { hubVersion: string }) {
         )}
       </Loaded>
       <div className="flex flex-wrap items-center gap-2">
-        {query.hasNextPage && <Button onClick={() => query.fetchNextPage()}>Show more</Button>}
+        <ShowMore query={query}>Show more</ShowMore>
         <Button icon={Plus} onClick={() => setAdding(true)}>
           Add a device
         </Button>

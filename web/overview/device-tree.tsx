@@ -1,6 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
-import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import type { NativeSession } from '../../src/protocol/history.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
@@ -10,8 +9,9 @@ import { type OwnSessions, useOwnSessions } from '../history/use-own-sessions.ts
 import { useSettled } from '../history/use-settled.ts';
 import { call } from '../hub/call.ts';
 import { useConnected } from '../peers/use-connected.ts';
-import { VERBATIM } from '../ui/field.tsx';
+import { FoldButton } from '../ui/fold-button.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { SearchBox } from '../ui/search-box.tsx';
 import { Spinner } from '../ui/spinner.tsx';
 import { useActivity } from './use-activity.ts';
 
@@ -43,15 +43,12 @@ export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
 
   return (
     <div className="shrink-0 space-y-1 text-[13px]">
-      <input
-        type="search"
+      <SearchBox
         aria-label="Find a session"
         placeholder="Find a session"
-        maxLength={LIMITS.queryChars}
         value={typed}
-        onChange={({ target }) => setTyped(target.value)}
+        onChange={setTyped}
         className="block h-7 w-full min-w-0 rounded-md border bg-page px-2 -outline-offset-1 pointer-coarse:h-10"
-        {...VERBATIM}
       />
       <Loaded query={query}>
         {() => (
@@ -102,15 +99,14 @@ function Computer({ device: { id, label, owner, online, sessions, more }, own, s
 
   return (
     <li>
-      <button type="button" aria-expanded={open} disabled={searching} onClick={toggle} className={ROW}>
-        <ChevronRight className={`size-3.5 shrink-0 text-muted ${open ? 'rotate-90' : ''}`} />
+      <FoldButton open={open} disabled={searching} onClick={toggle} className={ROW}>
         <span title={`${label}, owned by ${owner.name}`} className="flex-1 truncate font-medium">
           {label}
         </span>
         {!open && working > 0 && <span className="shrink-0 text-xs text-accent">{working} working</span>}
         <span className={online ? 'sr-only' : 'shrink-0 text-xs text-muted'}>{online ? 'online' : 'offline'}</span>
         {online && <span className="size-1.5 shrink-0 rounded-full bg-good" />}
-      </button>
+      </FoldButton>
       {open && (
         <ul className="ml-3.5 border-l pl-1 text-muted">
           {shown.length === 0 && !own?.sessions.length && !own?.unshared && (

@@ -1,5 +1,4 @@
 import { useQuery } from '@tanstack/react-query';
-import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import type { Peer } from '../../src/protocol/peers.ts';
 import { visible } from '../../src/protocol/text.ts';
@@ -7,6 +6,7 @@ import { ProgressLine } from '../jobs/progress.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { WithCommands } from '../ui/command.tsx';
+import { FoldButton } from '../ui/fold-button.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Section } from '../ui/section.tsx';
 import { MailPanel } from './mail-panel.tsx';
@@ -51,8 +51,7 @@ function PeerRow({ peer }: { peer: Peer }) {
   const [open, setOpen] = useState(false);
   return (
     <li className="px-3 py-2">
-      <button type="button" aria-expanded={open} onClick={() => setOpen(!open)} className="flex w-full gap-2 text-left">
-        <ChevronRight className={`mt-1 size-3.5 shrink-0 text-muted ${open ? 'rotate-90' : ''}`} />
+      <FoldButton open={open} markClass="mt-1" onClick={() => setOpen(!open)} className="flex w-full gap-2 text-left">
         <span className="min-w-0 flex-1">
           <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
             <span className="font-medium wrap-anywhere">{peer.name}</span>
@@ -64,7 +63,7 @@ function PeerRow({ peer }: { peer: Peer }) {
             {peer.folder && ` · ${visible(peer.folder)}`}
           </span>
         </span>
-      </button>
+      </FoldButton>
       <div className="pl-5.5">
         {peer.connected && peer.progress && <ProgressLine progress={peer.progress} />}
         {open && (

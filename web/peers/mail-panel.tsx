@@ -1,9 +1,9 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import type { Peer } from '../../src/protocol/peers.ts';
 import { ProgressLine } from '../jobs/progress.tsx';
-import { Button } from '../ui/button.tsx';
 import { WithCommands } from '../ui/command.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { type Address, MailBox } from './mail-box.tsx';
 import { MailList } from './mail-list.tsx';
 import { OpenQuestion } from './open-question.tsx';
@@ -40,11 +40,9 @@ export function MailPanel({ device, peer: ref, address, headed }: Props) {
               // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
               <div tabIndex={0} className="flex max-h-[38dvh] flex-col-reverse overflow-y-auto border-t">
                 <div className="space-y-3 pt-2">
-                  {query.hasNextPage && (
-                    <Button tone="quiet" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-                      Show earlier mail
-                    </Button>
-                  )}
+                  <ShowMore query={query} tone="quiet">
+                    Show earlier mail
+                  </ShowMore>
                   <MailList mail={mail} />
                   {questions.map((question) => (
                     <OpenQuestion key={question.id} question={question} />

@@ -3,10 +3,9 @@ import { Link } from '@tanstack/react-router';
 import { Archive, MessagesSquare } from 'lucide-react';
 import type { Conversation } from '../../src/protocol/views.ts';
 import { conversationsQuery, inboxQuery } from '../hub/queries.ts';
-import { Button } from '../ui/button.tsx';
-import { ErrorNote } from '../ui/callout.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { Spinner } from '../ui/spinner.tsx';
 import { Time } from '../ui/time.tsx';
 import { UnreadMark } from './unread-mark.tsx';
@@ -44,17 +43,9 @@ export function ConversationList({ room, archived }: { room: string; archived?: 
                 <Row key={each.id} conversation={each} waiting={waiting.has(each.id)} />
               ))}
             </ul>
-            {query.isFetchNextPageError && <ErrorNote error={query.error} />}
-            {query.hasNextPage && (
-              <Button
-                tone="quiet"
-                className="mt-1 w-full"
-                busy={query.isFetchingNextPage}
-                onClick={() => query.fetchNextPage()}
-              >
-                Show older conversations
-              </Button>
-            )}
+            <ShowMore query={query} tone="quiet" className="mt-1 w-full">
+              Show older conversations
+            </ShowMore>
           </>
         );
       }}

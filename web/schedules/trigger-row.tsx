@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { ChevronRight, Pause, Pencil, Play, Trash2 } from 'lucide-react';
+import { Pause, Pencil, Play, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { visible } from '../../src/protocol/text.ts';
 import type { Trigger } from '../../src/protocol/triggers.ts';
@@ -8,6 +8,7 @@ import { Badge } from '../ui/badge.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { ConfirmDialog } from '../ui/confirm-dialog.tsx';
+import { FoldButton } from '../ui/fold-button.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { FiringLine } from './firing-line.tsx';
 import { firingsQuery, type Kind } from './queries.ts';
@@ -31,16 +32,14 @@ export function TriggerRow({ kind, trigger, action, details, onEdit, children }:
   return (
     <li className="space-y-1.5 p-3">
       <div className="flex items-center gap-1">
-        <button
-          type="button"
-          aria-expanded={unfolded}
+        <FoldButton
+          open={unfolded}
           onClick={() => setUnfolded(!unfolded)}
           className="flex min-h-7 min-w-0 flex-1 items-center gap-1.5 rounded text-left font-medium"
         >
-          <ChevronRight className={`size-3.5 shrink-0 text-muted ${unfolded ? 'rotate-90' : ''}`} />
           <span className="truncate">{name}</span>
           {paused && <Badge tone="warn">Paused</Badge>}
-        </button>
+        </FoldButton>
         {may === 'change' && action}
         {(may === 'change' || (may === 'stop' && !paused)) && (
           <IconButton

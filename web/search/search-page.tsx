@@ -2,14 +2,14 @@ import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { SearchIcon, SearchX, Sparkles } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import type { Unasked } from '../../src/protocol/history.ts';
-import { LIMITS } from '../../src/protocol/limits.ts';
 import { call } from '../hub/call.ts';
 import { Page, PageBody } from '../shell/page.tsx';
 import { Button } from '../ui/button.tsx';
-import { Callout, ErrorNote } from '../ui/callout.tsx';
+import { Callout } from '../ui/callout.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
-import { CONTROL, VERBATIM } from '../ui/field.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { SearchBox } from '../ui/search-box.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { Filters } from './filters.tsx';
 import { HitRow } from './hit-row.tsx';
 import { SummaryDialog } from './summary-dialog.tsx';
@@ -55,17 +55,13 @@ export function SearchPage() {
       <PageBody>
         <div className="space-y-3">
           <search className="block space-y-2">
-            <input
+            <SearchBox
               ref={box}
-              type="search"
               aria-label="Search for"
               placeholder="Search messages, jobs, files, decisions and sessions"
-              maxLength={LIMITS.queryChars}
               value={asked.q}
-              onChange={({ target }) => change({ q: target.value })}
+              onChange={(q) => change({ q })}
               onKeyDown={step}
-              className={CONTROL}
-              {...VERBATIM}
             />
             <Filters asked={asked} change={change} />
           </search>
@@ -91,12 +87,9 @@ export function SearchPage() {
                       Try fewer words or filters, or end a word with * to find all that begin with it.
                     </EmptyState>
                   )}
-                  {found.isFetchNextPageError && <ErrorNote error={found.error} />}
-                  {found.hasNextPage && (
-                    <Button className="w-full" busy={found.isFetchingNextPage} onClick={() => found.fetchNextPage()}>
-                      Show older hits
-                    </Button>
-                  )}
+                  <ShowMore query={found} className="w-full">
+                    Show older hits
+                  </ShowMore>
                 </>
               )}
             </Loaded>

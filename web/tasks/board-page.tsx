@@ -7,6 +7,7 @@ import { Page } from '../shell/page.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { Loading } from '../ui/spinner.tsx';
 import { columnQuery } from './queries.ts';
 import { STATES } from './standing.ts';
@@ -75,11 +76,7 @@ function Column({ state, query, tasks }: ReturnType<typeof useColumn>) {
           <TaskCard key={task.id} task={task} />
         ))}
       </ul>
-      {query.hasNextPage && (
-        <Button tone="quiet" className="w-full" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-          Show older
-        </Button>
-      )}
+      <ShowMore query={query} tone="quiet" className="w-full" />
     </section>
   );
 }

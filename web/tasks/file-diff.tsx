@@ -1,11 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
-import { ChevronRight, TriangleAlert } from 'lucide-react';
+import { TriangleAlert } from 'lucide-react';
 import { useMemo, useState, useSyncExternalStore } from 'react';
 import type { ChangedFile } from '../../src/protocol/attempts.ts';
 import { visible } from '../../src/protocol/text.ts';
 import { ErrorNote } from '../ui/callout.tsx';
 import { DiffRows, ROW_PX } from '../ui/diff/diff-lines.tsx';
 import { type DiffRow, hunksIn, rowsOf } from '../ui/diff/rows.ts';
+import { FoldButton } from '../ui/fold-button.tsx';
 import { Loading } from '../ui/spinner.tsx';
 import { CommentBox } from './comment-box.tsx';
 import type { PatchLoader } from './patch-loader.ts';
@@ -37,13 +38,12 @@ export function FileDiff({ file, source }: { file: ChangedFile; source: DiffSour
   const [open, setOpen] = useState(true);
   return (
     <section aria-label={shownPath(path)} className="mb-3 overflow-clip rounded-lg border">
-      <button
-        type="button"
-        aria-expanded={open}
+      <FoldButton
+        open={open}
+        markClass="mt-px"
         onClick={() => setOpen(!open)}
         className="sticky top-0 z-1 flex w-full items-start gap-2 bg-panel px-2 py-2 text-left text-xs -outline-offset-2"
       >
-        <ChevronRight className={`size-4 shrink-0 text-muted ${open ? 'rotate-90' : ''}`} />
         <span className="min-w-0 flex-1 font-mono wrap-anywhere">
           {from !== null && <span className="text-muted">{shownPath(from)} → </span>}
           {shownPath(path)}
@@ -51,7 +51,7 @@ export function FileDiff({ file, source }: { file: ChangedFile; source: DiffSour
         {status !== 'changed' && <span className="text-muted">{status}</span>}
         {!!added && <span className="text-good">+{added.toLocaleString('en')}</span>}
         {!!removed && <span className="text-bad">−{removed.toLocaleString('en')}</span>}
-      </button>
+      </FoldButton>
       {runs && (
         <p className="flex gap-2 border-t bg-warn-soft px-2 py-1.5 text-xs text-warn">
           <TriangleAlert className="size-4 shrink-0" />

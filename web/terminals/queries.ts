@@ -6,8 +6,6 @@ export const terminalsQuery = (device: string) =>
     queryKey: ['devices', device, 'terminals'],
     queryFn: () => call('GET /devices/:id/terminals', { id: device }),
     staleTime: 0,
-    // The hub is not told when the device's config turns them on.
-    refetchInterval: ({ state }) => (state.data?.problem ? 2_000 : false),
   });
 
 export const recentTasksQuery = queryOptions({

@@ -6,6 +6,7 @@ import { devicesQuery, meQuery } from '../hub/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Section } from '../ui/section.tsx';
+import { ShowMore } from '../ui/show-more.tsx';
 import { SendDialog } from './send-dialog.tsx';
 import { TransferRow } from './transfer-row.tsx';
 
@@ -37,15 +38,11 @@ export function Transfers() {
           </ul>
         )}
       </Loaded>
-      <div className="flex gap-2">
+      <div className="flex flex-wrap items-center gap-2">
         <Button icon={Send} disabled={!devices || devices.length < 2} onClick={() => setSending(true)}>
           Send a file
         </Button>
-        {query.hasNextPage && (
-          <Button tone="quiet" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-            Show older
-          </Button>
-        )}
+        <ShowMore query={query} tone="quiet" />
       </div>
       {sending && devices && <SendDialog devices={devices} onSent={query.refetch} onClose={() => setSending(false)} />}
     </Section>

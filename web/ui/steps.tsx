@@ -1,6 +1,7 @@
 import { Ban, Check, ChevronRight, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { visible } from '../../src/protocol/text.ts';
+import { FoldButton } from './fold-button.tsx';
 import { counted } from './format.ts';
 import type { StepNode } from './sections-of-reply.ts';
 import { Spinner } from './spinner.tsx';
@@ -43,11 +44,10 @@ export function FoldRow(props: { open: boolean; onToggle: () => void; title: str
   const { open, onToggle, title, children } = props;
   return (
     <li>
-      <button type="button" aria-expanded={open} onClick={onToggle} className={`${ROW} hover:bg-panel`}>
-        <ChevronRight className={`${ICON} text-muted ${open ? 'rotate-90' : ''}`} />
+      <FoldButton open={open} markClass="mt-[3px]" onClick={onToggle} className={`${ROW} hover:bg-panel`}>
         <span className="shrink-0 font-medium">{title}</span>
         {children}
-      </button>
+      </FoldButton>
     </li>
   );
 }
