@@ -3,7 +3,8 @@ import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { API, type Route } from '../src/protocol/api.ts';
+import { API } from '../src/protocol/api.ts';
+import type { Route } from '../src/protocol/route.ts';
 import { startTestHub, type TestHub } from './kit/hub.ts';
 import { apiClient } from './kit/stack-api.ts';
 

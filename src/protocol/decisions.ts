@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { limit, Ref, workspace } from './request-fields.ts';
+import type { Route } from './route.ts';
 import { DecisionScope, HUB_TOOLS, Memory } from './tools.ts';
 import { Named } from './views.ts';
 

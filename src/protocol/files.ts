@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { LIMITS } from './limits.ts';
 import { Empty, limit, workspace } from './request-fields.ts';
+import type { Route } from './route.ts';
 import { HUB_TOOLS } from './tools.ts';
 import { Named } from './views.ts';
 

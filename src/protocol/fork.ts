@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Handle, Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { HistoryHarness, SessionKey } from './history.ts';
 import { Empty, Ref, Text, workspace } from './request-fields.ts';
+import type { Route } from './route.ts';
 import { Named } from './views.ts';
 
 /** Starts the first message of a conversation that carries on a session. */

@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { Provider } from './lanes.ts';
+import { Empty, workspace } from './request-fields.ts';
+import type { Route } from './route.ts';
 
 export const MAX_KEY_CHARS = 4_000;
 
@@ -28,3 +30,17 @@ export const NewFuelKey = z.strictObject({
     .optional()
     .describe("The base URL, as the provider's SDK takes it. Defaults to the stored one, or else the provider's own."),
 });
+
+export const FUEL_API = {
+  'GET /fuel': {
+    summary: "A workspace's provider keys, without the keys themselves",
+    query: z.object({ workspace }),
+    answer: z.object({ keys: z.array(FuelKey) }),
+  },
+  'PUT /fuel/:id': {
+    summary: 'Store the key for `anthropic` or `openai`, or replace it; for admins',
+    body: NewFuelKey.extend({ workspace }),
+    answer: FuelKey,
+  },
+  'DELETE /fuel/:id': { summary: "Remove a provider's key; for admins", query: z.object({ workspace }), answer: Empty },
+} as const satisfies Record<string, Route>;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { LIMITS } from './limits.ts';
 import { limit } from './request-fields.ts';
+import type { Route } from './route.ts';
 
 export const HistoryHarness = z.enum(['claude-code', 'codex', 'opencode']);
 export type HistoryHarness = z.infer<typeof HistoryHarness>;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { TurnStatus, Usage } from './events.ts';
 import { LIMITS } from './limits.ts';
+import type { Route } from './route.ts';
 import { HUB_TOOLS } from './tools.ts';
 import { Named, Progress } from './views.ts';
 

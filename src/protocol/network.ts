@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Route } from './api.ts';
 import { LIMITS } from './limits.ts';
+import type { Route } from './route.ts';
 import { Device } from './views.ts';
 
 const Checks = z.object({

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Route } from './api.ts';
+import type { Route } from './route.ts';
 
 const Days = z.int().min(1).max(36_500).nullable();
 

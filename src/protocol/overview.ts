@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { Job } from './jobs.ts';
 import { LIMITS } from './limits.ts';
+import type { Route } from './route.ts';
 import { UsageReport } from './usage.ts';
 import { Author, Device } from './views.ts';
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { SessionKey } from './history.ts';
 import { JobResult } from './jobs.ts';
 import { Empty, limit, Ref, workspace } from './request-fields.ts';
+import type { Route } from './route.ts';
 import { HUB_TOOLS } from './tools.ts';
 import { Named, Progress } from './views.ts';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Handle, Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { LIMITS } from './limits.ts';
 import { PASSWORD_CHARS } from './roles.ts';
+import type { Route } from './route.ts';
 import { Named, Workspace } from './views.ts';
 
 const Empty = z.object({});

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Handle, Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { LIMITS } from './limits.ts';
 import { attachments, Empty, grants, limit, Ref, Text, workspace } from './request-fields.ts';
+import type { Route } from './route.ts';
 import { Conversation, Message, Room, RoomMember } from './views.ts';
 
 const Post = z.strictObject({

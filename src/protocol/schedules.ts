@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
+import type { Route } from './route.ts';
 import { Firing, NewTrigger, Trigger, TriggerChanges, TriggerPage } from './triggers.ts';
 
 const Timing = z.object({

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { Unasked } from './history.ts';
 import { limit, Ref, workspace } from './request-fields.ts';
+import type { Route } from './route.ts';
 import { HUB_TOOLS, SearchKind } from './tools.ts';
 import { Named } from './views.ts';
 

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { Grants, Id } from './agent.ts';
-import type { Route } from './api.ts';
 import {
   AttemptState,
   Branch,
@@ -14,6 +13,7 @@ import {
 } from './attempts.ts';
 import { TurnStatus } from './events.ts';
 import { LIMITS } from './limits.ts';
+import type { Route } from './route.ts';
 import { HUB_TOOLS } from './tools.ts';
 import { Named, Progress } from './views.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
+import type { Route } from './route.ts';
 
 const Size = z.int().min(2).max(500);
 export const TerminalId = z.uuid();

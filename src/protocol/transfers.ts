@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
-import type { Route } from './api.ts';
 import { Empty, limit, Ref } from './request-fields.ts';
+import type { Route } from './route.ts';
 import { Named } from './views.ts';
 
 export const TRANSFER_LIMITS = {

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { Id } from './agent.ts';
 import { Lane } from './lanes.ts';
+import { Empty, Ref, workspace } from './request-fields.ts';
+import type { Route } from './route.ts';
 import { Named } from './views.ts';
 
 export const Spending = z.object({
@@ -42,12 +44,29 @@ export const Budget = z.object({
 });
 export type Budget = z.infer<typeof Budget>;
 
-const Ref = z.string().trim().min(1).max(200).optional();
-
 export const NewBudget = z.strictObject({
-  person: Ref.describe("A requester's id or name. Give this or `agent`."),
-  agent: Ref,
+  person: Ref.optional().describe("A requester's id or name. Give this or `agent`."),
+  agent: Ref.optional(),
   period: Period.default('month'),
   usd: z.number().min(0).max(1e9).nullable().default(null),
   tokens: z.int().min(0).max(1e15).nullable().default(null),
 });
+
+export const USAGE_API = {
+  'GET /usage': {
+    summary: 'Tokens and cost by day, person, agent and device, and the usage left in each lane',
+    query: z.object({ workspace, days: z.coerce.number<number>().int().min(1).max(366).default(30) }),
+    answer: UsageReport,
+  },
+  'GET /budgets': {
+    summary: "A workspace's budgets; a member gets their own and the agents'",
+    query: z.object({ workspace }),
+    answer: z.object({ budgets: z.array(Budget), people: z.array(Named).describe('Whom the caller may give one.') }),
+  },
+  'PUT /budgets': {
+    summary: 'Set the budget of a requester or an agent for a period, in place of any earlier one; for admins',
+    body: NewBudget.extend({ workspace }),
+    answer: Budget,
+  },
+  'DELETE /budgets/:id': { summary: 'Remove a budget; for admins', query: z.object({ workspace }), answer: Empty },
+} as const satisfies Record<string, Route>;

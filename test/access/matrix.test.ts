@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { API, type Route } from '../../src/protocol/api.ts';
+import { API } from '../../src/protocol/api.ts';
 import { API_ROOT, WORKSPACE_HEADER } from '../../src/protocol/client.ts';
+import type { Route } from '../../src/protocol/route.ts';
 import { HUB_TOOLS } from '../../src/protocol/tools.ts';
 import { contentsOf } from '../kit/database.ts';
 import { type Case, casesFor, ROOM, type Who, WORKSPACE } from './cases.ts';

@@ -1,9 +1,10 @@
 import type { FastifyInstance } from 'fastify';
-import { API, type Route, type RouteKey } from '../../protocol/api.ts';
+import { API, type RouteKey } from '../../protocol/api.ts';
 import { API_ROOT } from '../../protocol/client.ts';
 import { Failure, messageOf } from '../../protocol/failure.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { parseInput } from '../../protocol/problems.ts';
+import type { Route } from '../../protocol/route.ts';
 import { agentRoutes } from '../agents/routes.ts';
 import { attachmentRoutes } from '../attachments/routes.ts';
 import { auditRoutes } from '../audit/routes.ts';

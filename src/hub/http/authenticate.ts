@@ -1,9 +1,9 @@
 import { unescape as decode } from 'node:querystring';
 import type { CookieSerializeOptions } from '@fastify/cookie';
 import type { FastifyRequest } from 'fastify';
-import type { Route } from '../../protocol/api.ts';
 import { API_ROOT, WORKSPACE_HEADER } from '../../protocol/client.ts';
 import { Failure } from '../../protocol/failure.ts';
+import type { Route } from '../../protocol/route.ts';
 import type { Hub } from '../hub.ts';
 import type { Caller } from '../people/access.ts';
 import { callerWith } from '../people/credentials.ts';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { API, type Route } from '../../protocol/api.ts';
+import { API } from '../../protocol/api.ts';
 import { API_ROOT } from '../../protocol/client.ts';
+import type { Route } from '../../protocol/route.ts';
 
 const BYTES = { 'application/octet-stream': {} };
 const ErrorAnswer = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
