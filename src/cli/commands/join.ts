@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import * as z from 'zod';
 import { editConfig, readConfig } from '../../device/config/config.ts';
 import { readJsonFile } from '../../device/config/json-file.ts';
@@ -32,7 +32,7 @@ export function define(command: Command): void {
     .description('connect this computer to a hub, with a short code that someone approves in the app')
     .option('--url <U>', "the hub's address; without it, list the hubs on the local network")
     .option('--workspace <W>', 'only a member of this workspace can approve')
-    .option('--label <LABEL>', 'what the device is called', hostname())
+    .addOption(new Option('--label <LABEL>', 'what the device is called').default(hostname(), 'its host name'))
     .option('--pin <KEY>', 'for a hub with a certificate of its own: its key, from `gangway status` there')
     .addOption(
       jsonOption(
