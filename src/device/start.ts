@@ -1,28 +1,25 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { History } from '../history/history.ts';
 import { type Home, makePrivateFolder } from '../home/paths.ts';
-import type { Placement } from '../protocol/agent.ts';
 import { messageOf } from '../protocol/failure.ts';
-import { Fuel, type HarnessId, type Lane, type LaneChange, type Mend } from '../protocol/lanes.ts';
+import type { HarnessId } from '../protocol/lanes.ts';
 import type { HubFrame } from '../protocol/link.ts';
-import type { McpServer } from '../protocol/mcp.ts';
-import type { Config } from './config/config.ts';
 import { Settings } from './config/settings.ts';
 import type { Device } from './device.ts';
 import { serveFork } from './fork/relays.ts';
 import { OwnHistory } from './history/own-history.ts';
-import { checkHarnesses, saveLanes } from './lanes/change.ts';
+import { changeLanes, checkHarnesses } from './lanes/change.ts';
 import { Lanes } from './lanes/lanes.ts';
-import { Link, type LinkStatus, type Pairing } from './link.ts';
-import { acceptServers, identityOf, unaccepted } from './mcp/pins.ts';
+import { Link, type Pairing } from './link.ts';
 import { serveNetwork } from './network/relays.ts';
+import { PlacedAgents } from './placed-agents.ts';
 import { answerRelay, type Relays, stateOf } from './report.ts';
 import { assess } from './rights/assess.ts';
 import { SandboxStatus } from './rights/sandbox-status.ts';
+import type { RunningDevice } from './running-device.ts';
 import { TaskUpkeep } from './tasks/upkeep.ts';
-import type { Terminals } from './terminals/terminals.ts';
+import { serveTerminals } from './terminals/relays.ts';
 import { serveTransfers } from './transfers/relays.ts';
 import { Locks } from './turns/locks.ts';
 import { Runner } from './turns/runner.ts';
@@ -47,45 +44,6 @@ export interface DeviceOptions {
   harnesses?: HarnessId[];
 }
 
-export interface DeviceStatus {
-  id: string | null;
-  label: string | null;
-  /** The hub's URL. */
-  hub: string;
-  link: LinkStatus;
-  draining: boolean;
-  lanes: Lane[];
-  sandboxProblem: Mend | null;
-  agents: Placement[];
-  secrets: string[];
-  running: number;
-  warm: number;
-}
-
-export interface RunningDevice {
-  /** Resolves when the hub has first welcomed the device. */
-  linked: Promise<void>;
-  status(): DeviceStatus;
-  /** For the owner, on this computer: unmasked, and whether or not it is shared. */
-  history(): Promise<History>;
-  config(): Config;
-  /** Reads the config and the secrets again. Throws, and keeps the old ones, if they are bad. */
-  reload(): void;
-  /** Why none of an agent's lanes can take a turn now, if none can. */
-  whyNoLane(agent: Placement): string | null;
-  /** Looks for the harnesses, and tries the sandbox, again. */
-  probe(): Promise<unknown>;
-  /** Saves it too. A lane that is brought online stops cooling down. */
-  changeLanes(change: LaneChange): Promise<void>;
-  /** Takes no more turns, and resolves once the hub has the end of every turn here, or cannot be reached. */
-  drain(): Promise<void>;
-  /** Ends a running turn as `stopped`. False if there is none with that id. */
-  stopTurn(id: string): boolean;
-  /** The ids of the turns at work. */
-  runningTurns(): string[];
-  close(): Promise<void>;
-}
-
 export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions): Promise<RunningDevice> {
   const { home, env, log } = given;
   const settings = new Settings(home, env);
@@ -94,13 +52,13 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
   for (const folder of [home.journals, home.sessions, home.scratch]) makePrivateFolder(folder);
 
   let identity: { id: string; label: string } | undefined;
-  let listed = false;
   let welcomed = (): void => {};
   const linked = new Promise<void>((resolve) => {
     welcomed = resolve;
   });
 
   const sendState = (): void => link.send({ type: 'state', state: stateOf(device) });
+  const receivedBytes = (frame: Buffer): void => terminals.receive(frame);
   const link = new Link(given.pairing, { opened: sendState, received, receivedBytes, closed, revoked }, log);
   const lanes = new Lanes({ home, env, config: () => settings.config }).on('changed', review);
   lanes.only = harnesses && new Set(harnesses);
@@ -127,28 +85,14 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
     draining: false,
   };
   const runner = new Runner(device);
+  const terminals = serveTerminals(device);
+  const agents = new PlacedAgents(device, ownHub, review);
   const upkeep = new TaskUpkeep(device);
   const probe = (): Promise<unknown> => Promise.all([lanes.probeAll(), sandbox.check()]);
 
-  let loading: Promise<Terminals> | undefined;
-  let terminals: Terminals | undefined;
-  async function loadTerminals(): Promise<Terminals> {
-    loading ??= import('./terminals/terminals.ts').then(({ Terminals }) => new Terminals(device));
-    terminals = await loading;
-    return terminals;
-  }
-
-  function receivedBytes(frame: Buffer): void {
-    if (terminals) terminals.receive(frame);
-    else
-      loadTerminals()
-        .then((loaded) => loaded.receive(frame))
-        .catch((err) => log.error({ err }, 'could not handle a terminal'));
-  }
-
   function closed(): void {
     runner.detach();
-    terminals?.detach();
+    terminals.detach();
   }
 
   const [fork, network, transfers] = [serveFork(device), serveNetwork(device), serveTransfers(device)];
@@ -157,30 +101,12 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
     ...fork.relays,
     ...network.relays,
     ...transfers.relays,
-    terminals: async () => (await loadTerminals()).list(),
-    openTerminal: async (input) => (await loadTerminals()).start(input),
-    closeTerminal: async ({ terminal }) => (await loadTerminals()).end(terminal).then(() => ({})),
+    ...terminals.relays,
     ...upkeep.relays,
     probe: () => probe().then(() => ({})),
-    lanes: (change) => changeLanes(change).then(() => ({})),
-    async check({ agent }) {
-      const assessed = assess(device, agent);
-      return assessed.problem?.code === 'not_accepted' && edited([agent]).length > 0
-        ? { ...assessed, problem: null }
-        : assessed;
-    },
+    lanes: (change) => changeLanes(device, change).then(() => ({})),
+    check: async ({ agent }) => agents.check(agent),
   };
-
-  async function changeLanes(change: LaneChange): Promise<void> {
-    const changed = saveLanes(home, change);
-    for (const id of change.online === undefined ? [] : changed) {
-      lanes.only?.[change.online ? 'add' : 'delete'](id);
-      if (change.online) for (const fuel of Fuel.options) lanes.cooldowns.clear(id, fuel);
-    }
-    settings.reload();
-    const unsure = changed.filter((id) => !lanes.standing(id) || (change.online && lanes.standing(id)?.lane.problem));
-    await Promise.all(unsure.map((id) => lanes.probe(id)));
-  }
 
   /** After a change of agents, lanes or the config: a process that may not run any more is not kept warm. */
   function review(): void {
@@ -194,27 +120,10 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
     lanes.review();
   });
 
-  /** Under its own hub, the servers that an edit of the owner's brings in. A pin that was removed stays removed. */
-  function edited(agents: Placement[]): McpServer[] {
-    const known = new Set(device.agents.flatMap((agent) => agent.mcpServers).map(identityOf));
-    const servers = ownHub && listed ? agents.flatMap((agent) => agent.mcpServers) : [];
-    return unaccepted(settings.config, servers).filter((server) => !known.has(identityOf(server)));
-  }
-
-  function placed(agents: Placement[]): void {
-    const fresh = edited(agents);
-    device.agents = agents;
-    listed = true;
-    review();
-    if (fresh.length === 0) return;
-    acceptServers(home, fresh);
-    settings.reload();
-  }
-
   function revoked(): void {
     runner.revoke();
-    void terminals?.close();
-    if (device.agents.length > 0) placed([]);
+    void terminals.close();
+    if (device.agents.length > 0) agents.replace([]);
   }
 
   function received(frame: HubFrame): void {
@@ -222,7 +131,7 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
       identity = frame.device;
       welcomed();
     }
-    if (frame.type === 'agents') placed(frame.agents);
+    if (frame.type === 'agents') agents.replace(frame.agents);
     else if (frame.type === 'warm') void warmUp(device, frame.agent, frame.conversation);
     else if (frame.type === 'relay') void answerRelay(device, relays, frame);
     else runner.receive(frame);
@@ -258,7 +167,7 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
       return problem?.code === 'lane_offline' ? problem.message : (hold ?? null);
     },
     probe,
-    changeLanes,
+    changeLanes: (change) => changeLanes(device, change),
     drain() {
       device.draining = true;
       sendState();
@@ -275,8 +184,7 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
         lanes.close(),
         sandbox.close(),
         upkeep.close(),
-        terminals?.close(),
-        ...[history, fork, network, transfers].map((part) => part.close?.()),
+        ...[terminals, history, fork, network, transfers].map((part) => part.close?.()),
       ]);
       endpoint.close();
     },

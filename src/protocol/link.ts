@@ -7,7 +7,7 @@ import { HISTORY_RELAYS } from './history.ts';
 import { Lane, LaneChange } from './lanes.ts';
 import { LIMITS } from './limits.ts';
 import { NETWORK_RELAYS } from './network.ts';
-import { NewTerminal, Terminal, TerminalId, Terminals } from './terminals.ts';
+import { TERMINAL_RELAYS } from './terminals.ts';
 import { Memory, Said } from './tools.ts';
 import { TRANSFER_RELAYS } from './transfers.ts';
 import { Attachment, Named } from './views.ts';
@@ -90,9 +90,7 @@ export const RELAYS = {
   land: { input: AttemptRef.extend({ landing: Landing }), result: Landed },
   discard: { input: AttemptRef, result: z.object({}) },
   fates: { input: z.object({ attempts: z.array(AttemptRef).max(100) }), result: z.object({ fates: z.array(Fate) }) },
-  terminals: { input: z.object({}), result: Terminals },
-  openTerminal: { input: NewTerminal, result: Terminal },
-  closeTerminal: { input: z.object({ terminal: TerminalId }), result: z.object({}) },
+  ...TERMINAL_RELAYS,
   ...HISTORY_RELAYS,
   ...FORK_RELAYS,
   ...TRANSFER_RELAYS,

@@ -69,3 +69,9 @@ export type TerminalFrame =
   | { type: 'took'; bytes: number }
   | { type: 'exit'; exitCode: number | null; signal: string | null }
   | { type: 'error'; message: string };
+
+export const TERMINAL_RELAYS = {
+  terminals: { input: z.object({}), result: Terminals },
+  openTerminal: { input: NewTerminal, result: Terminal },
+  closeTerminal: { input: z.object({ terminal: TerminalId }), result: z.object({}) },
+};

@@ -1,4 +1,4 @@
-import type { RunningDevice } from '../../device/start.ts';
+import type { RunningDevice } from '../../device/running-device.ts';
 import type { RunningHub } from '../../hub/start.ts';
 import type { Lane, LaneChange } from '../../protocol/lanes.ts';
 

@@ -3,7 +3,7 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Home } from '../../home/paths.ts';
 import { codeOf, Failure, messageOf } from '../../protocol/failure.ts';
-import type { RunningDevice } from '../start.ts';
+import type { RunningDevice } from '../running-device.ts';
 
 export interface DashboardOptions {
   home: Home;

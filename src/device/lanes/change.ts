@@ -1,7 +1,20 @@
 import type { Home } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { factsOf, type HarnessId, KNOWN_HARNESSES, type LaneChange } from '../../protocol/lanes.ts';
+import { Fuel, factsOf, type HarnessId, KNOWN_HARNESSES, type LaneChange } from '../../protocol/lanes.ts';
 import { type Config, editConfig, readConfig } from '../config/config.ts';
+import type { Device } from '../device.ts';
+
+/** Saves the change, and applies it to a running device. */
+export async function changeLanes({ home, lanes, settings }: Device, change: LaneChange): Promise<void> {
+  const changed = saveLanes(home, change);
+  for (const id of change.online === undefined ? [] : changed) {
+    lanes.only?.[change.online ? 'add' : 'delete'](id);
+    if (change.online) for (const fuel of Fuel.options) lanes.cooldowns.clear(id, fuel);
+  }
+  settings.reload();
+  const unsure = changed.filter((id) => !lanes.standing(id) || (change.online && lanes.standing(id)?.lane.problem));
+  await Promise.all(unsure.map((id) => lanes.probe(id)));
+}
 
 /** Saves a change of lanes in the config, or none of it if it names a wrong one. Gives the lanes that it holds for. */
 export function saveLanes(home: Home, { harnesses, online, fuel }: LaneChange): HarnessId[] {
