@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { ModelRequest, Reply } from './model.ts';
+import { writeError } from './model-error.ts';
 
 interface Body {
   model: string;
@@ -35,11 +36,7 @@ export function readRequest(body: unknown) {
 }
 
 export async function writeReply(response: ServerResponse, request: ModelRequest, reply: Reply): Promise<void> {
-  if (reply.error) {
-    const { status, message = `Scripted error ${status}`, body = { error: { message } } } = reply.error;
-    response.writeHead(status, { 'content-type': 'application/json', ...reply.headers }).end(JSON.stringify(body));
-    return;
-  }
+  if (writeError(response, reply)) return;
 
   const head = { id: `chatcmpl-${randomUUID()}`, object: 'chat.completion.chunk', model: request.model };
   const send = (choice: object, rest: object = {}) =>

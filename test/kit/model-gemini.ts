@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { ModelRequest, Reply } from './model.ts';
+import { writeError } from './model-error.ts';
 
 interface Content {
   role: string;
@@ -42,11 +43,7 @@ export function readRequest(body: unknown, path: string) {
 }
 
 export async function writeReply(response: ServerResponse, request: ModelRequest, reply: Reply): Promise<void> {
-  if (reply.error) {
-    const { status: code, message = `Scripted error ${code}`, body = { error: { code, message } } } = reply.error;
-    response.writeHead(code, { 'content-type': 'application/json', ...reply.headers }).end(JSON.stringify(body));
-    return;
-  }
+  if (writeError(response, reply, (message, code) => ({ error: { code, message } }))) return;
 
   const streams = request.path.endsWith(':streamGenerateContent');
   const unsent: object[] = [];

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { ModelRequest, Reply, ToolUse } from './model.ts';
+import { writeError } from './model-error.ts';
 
 type Content = string | { text?: string }[];
 
@@ -61,11 +62,7 @@ export function readRequest(body: unknown) {
 }
 
 export async function writeReply(response: ServerResponse, request: ModelRequest, reply: Reply): Promise<void> {
-  if (reply.error) {
-    const { status, message = `Scripted error ${status}`, body = { error: { message } } } = reply.error;
-    response.writeHead(status, { 'content-type': 'application/json', ...reply.headers }).end(JSON.stringify(body));
-    return;
-  }
+  if (writeError(response, reply)) return;
 
   const send = (type: string, fields: object) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
