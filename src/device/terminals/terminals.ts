@@ -17,6 +17,7 @@ import { Viewer } from './viewer.ts';
 export class Terminals {
   private readonly open = new Map<string, { session: Session; title: string; folder: string }>();
   private readonly viewers = new Map<number, Viewer>();
+  private loaded: ReturnType<typeof loadPty>;
 
   constructor(private readonly device: Device) {
     device.settings.on('reloaded', () => this.problem && void this.close());
@@ -29,7 +30,7 @@ export class Terminals {
   async start({ place, cols, rows }: RelayInput<'openTerminal'>): Promise<Terminal> {
     const { title, folder } = await this.find(place);
     const { problem } = this;
-    const pty = !problem && loadPty();
+    const pty = !problem && this.pty;
     if (!pty)
       throw new Failure(
         'forbidden',
@@ -84,11 +85,17 @@ export class Terminals {
     await Promise.all([...this.open.keys()].map((id) => this.end(id)));
   }
 
+  /** Not before terminals are on, since it is native code. */
+  private get pty(): ReturnType<typeof loadPty> {
+    this.loaded ??= loadPty();
+    return this.loaded;
+  }
+
   private get problem(): Mend | null {
     if (process.platform === 'win32') return { message: 'Terminals need macOS or Linux.', command: null };
     if (!this.device.settings.config.ceiling.terminals)
       return { message: 'Terminals are off on this device.', command: 'gangway allow --terminals' };
-    return loadPty()
+    return this.pty
       ? null
       : {
           message: 'This install of Gangway lacks node-pty. Install it again, with optional dependencies.',
