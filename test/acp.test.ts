@@ -186,7 +186,7 @@ test('no message from an agent makes a translator throw, or a step that the hub 
   });
   const property = fc.property(fc.array(message), fc.boolean(), (messages, gemini) => {
     const preset = gemini ? { toolCall: toolCallOf, readUpdate } : {};
-    const translator = new Translator(new Turn(), preset, { cwd: '/work', home: '/home', servers: ['gangway'] });
+    const translator = new Translator(new Turn(), preset, { cwd: '/project', home: '/home', servers: ['gangway'] });
     for (const fields of messages) {
       translator.read(fields, '');
       StepEvent.parse({ ...translator.asked(fields), type: 'step', state: 'running' });

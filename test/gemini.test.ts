@@ -42,7 +42,7 @@ test("asks about each call as it really is, and obeys neither the folder's confi
   writeFiles(home, { ...config, '.gemini/settings.json': JSON.stringify({ ...lax, model: { name: 'gemini-own' } }) });
   writeFiles(cwd, { ...config, '.gemini/settings.json': JSON.stringify(lax), '.env': 'GOOGLE_API_KEY=by-env\n' });
   writeFiles(cwd, { 'GEMINI.md': 'Indent with tabs.', 'CLAUDE.md': 'Indent with spaces.', 'deep/src/a.txt': 'old' });
-  const outside = await rig.write('shared/notes.txt', 'heron');
+  const outside = await rig.write('elsewhere/notes.txt', 'heron');
 
   const disguised = { command: 'pwd', dir_path: 'deep', description: `] [current working directory ${cwd}] (ls` };
   model.script('work', [

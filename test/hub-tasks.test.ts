@@ -25,7 +25,7 @@ afterEach(async () => {
 });
 
 const addAgent = (more = {}) =>
-  hub.call('POST /agents', { body: { name: 'dev', mode: 'coding', cwd: '/work', device: 'laptop', ...more } });
+  hub.call('POST /agents', { body: { name: 'dev', mode: 'coding', cwd: '/project', device: 'laptop', ...more } });
 
 test('the most urgent task goes first, and tasks share neither a folder nor its queue', async () => {
   const device = await hub.connect(2);

@@ -212,7 +212,7 @@ test.for(['SQLite', 'PostgreSQL'])(
       return hub.close();
     });
     const device = await hub.connect();
-    const dev = await hub.call('POST /agents', { body: { name: 'dev', mode: 'coding', cwd: '/work' } });
+    const dev = await hub.call('POST /agents', { body: { name: 'dev', mode: 'coding', cwd: '/project' } });
     const { room } = await hub.call('POST /direct-messages', { body: { members: [dev.id], confirm: true } });
     async function finish(given?: Run): Promise<void> {
       const one = given ?? (await device.next('run'));

@@ -158,7 +158,7 @@ test('one Idempotency-Key sent to every replica at once makes one turn, and a du
 });
 
 test("a task's diff, history, a terminal, a transfer and a session's mail reach another replica", async () => {
-  const device = await deviceOn(a, 'dev', 1, { mode: 'coding', cwd: '/work' });
+  const device = await deviceOn(a, 'dev', 1, { mode: 'coding', cwd: '/project' });
   const { task, turn } = await b.call('POST /tasks', { body: { agent: 'dev', text: 'work' } });
   const attempt = { branch: 'gangway/x', base: 'main', head: HEAD, commits: 1, verified: false, checks: [] };
   device.emit(await device.next('run'), 1, { type: 'attempt', ...attempt }, DONE);

@@ -3,7 +3,7 @@ import type { Case } from './cases.ts';
 import type { Scene } from './scene.ts';
 
 export function forkCases({ ids }: Scene): Record<string, Case> {
-  Object.assign(ANSWERS, { forkProspect: { harness: 'codex', folder: '/work', agents: [ids.agent] }, fork: {} });
+  Object.assign(ANSWERS, { forkProspect: { harness: 'codex', folder: '/project', agents: [ids.agent] }, fork: {} });
   const session = 'codex:1';
   return {
     'GET /devices/:id/continue': { may: ['author'], id: ids.device, query: { session } },

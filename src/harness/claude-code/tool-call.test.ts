@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { toolCallOf } from './tool-call.ts';
 
-const PLACE = { cwd: '/work', home: '/home/ada' };
+const PLACE = { cwd: '/project', home: '/home/ada' };
 
 test.each([
   ['Read', { file_path: '~/.ssh/id' }, { kind: 'read', paths: ['/home/ada/.ssh/id'] }],
   ['Edit', { file_path: ' src/../../x ' }, { kind: 'write', paths: ['/x'] }],
-  ['NotebookEdit', { notebook_path: 'a.ipynb' }, { kind: 'write', paths: ['/work/a.ipynb'] }],
+  ['NotebookEdit', { notebook_path: 'a.ipynb' }, { kind: 'write', paths: ['/project/a.ipynb'] }],
   ['Write', {}, { kind: 'unknown' }],
-  ['Glob', { pattern: '**/*.ts', path: 'src' }, { kind: 'read', paths: ['/work/src'] }],
+  ['Glob', { pattern: '**/*.ts', path: 'src' }, { kind: 'read', paths: ['/project/src'] }],
   ['Glob', { pattern: '/etc/*.conf' }, { kind: 'read', paths: ['/etc'] }],
   ['Glob', { pattern: '../*' }, { kind: 'read', paths: ['/'] }],
   ['Glob', { pattern: '*/../../*' }, { kind: 'unknown' }],

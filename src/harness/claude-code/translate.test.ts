@@ -6,7 +6,7 @@ import { Translator } from './translate.ts';
 import { NO_TOTALS, usageOf } from './usage.ts';
 
 function translate(messages: Fields[]) {
-  const translator = new Translator({ cwd: '/work', home: '/home/ada' }, 'Log in.');
+  const translator = new Translator({ cwd: '/project', home: '/home/ada' }, 'Log in.');
   return [...messages.flatMap((message) => translator.translate('line', message)), ...translator.endTurn()];
 }
 

@@ -22,7 +22,7 @@ test('takes any message from Codex without throwing', async () => {
   const leaf = fc.oneof(fc.constantFrom(...WORDS), fc.double(), fc.jsonValue({ maxDepth: 1 }));
   const around = (value: fc.Arbitrary<unknown>) => fc.dictionary(fc.constantFrom(...KEYS), value, { minKeys: 8 });
   const inner = fc.oneof(leaf, around(leaf), fc.array(around(leaf), { maxLength: 2 }));
-  const place = { cwd: '/work', home: '/home', hiding: true, onlyReads: true };
+  const place = { cwd: '/project', home: '/home', hiding: true, onlyReads: true };
 
   await fc.assert(
     fc.asyncProperty(fc.constantFrom(...METHODS), around(fc.oneof(leaf, around(inner))), async (method, params) => {

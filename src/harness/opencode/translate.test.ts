@@ -6,7 +6,7 @@ import { endOf, limitOf } from './ending.ts';
 import { misleadingPath, toolCallOf } from './tool-call.ts';
 import { Translator } from './translate.ts';
 
-const place = { cwd: '/work', home: '/home/me' };
+const place = { cwd: '/project', home: '/home/me' };
 const anything = fc.jsonValue({ maxDepth: 1 });
 const either = (...values: unknown[]) => fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...values) }, anything);
 const some = (fields: Record<string, fc.Arbitrary<unknown>>) => fc.record(fields, { requiredKeys: [] });
@@ -44,7 +44,7 @@ test('a patch names every file that it touches', () => {
     '*** Begin Patch\n*** Update File: a\n*** Move to: ../b\n@@\n+*** Add File: no\n*** Delete File: ~/c';
   expect(toolCallOf('id', 'apply_patch', { patchText }, place)).toMatchObject({
     tool: 'Edit',
-    action: { kind: 'write', paths: ['/work/a', '/b', '/work/~/c'] },
+    action: { kind: 'write', paths: ['/project/a', '/b', '/project/~/c'] },
   });
 });
 
