@@ -1,12 +1,13 @@
 import { messageOf } from '../../protocol/failure.ts';
 import type { Row } from '../db/tables.ts';
 import { transact } from '../db/transact.ts';
-import { heldLink, heldLinks } from '../devices/device-link.ts';
+import { heldLinks } from '../devices/device-link.ts';
 import type { Hub } from '../hub.ts';
-import { intakesOf } from '../turns/intake.ts';
-import type { Message, Passing } from './messages.ts';
+import type { Message } from './messages.ts';
 import { Mirror } from './mirror.ts';
-import { reconcile, releaseOrphans } from './reconcile.ts';
+import { pass } from './pass.ts';
+import { releaseOrphans } from './reconcile.ts';
+import { ReconcileQueue } from './reconcile-queue.ts';
 import { RemoteLink } from './remote-link.ts';
 import { RemoteViewers } from './remote-viewers.ts';
 import { Tail } from './tail.ts';
@@ -24,8 +25,7 @@ export class Cluster {
   private readonly leaving = new Set<number>();
   private readonly mirror: Mirror;
   private readonly viewers = new RemoteViewers((message, to) => this.tell(message, to));
-  /** The devices that are being reconciled, and what is due for each once that is over. */
-  private readonly due = new Map<string, 'nothing' | 'turns' | 'agents'>();
+  private readonly reconciles: ReconcileQueue;
   private readonly underWay = new Set<Promise<void>>();
   /** How many catch-ups wait for the transactions that were under way. */
   private waiting = 0;
@@ -36,6 +36,7 @@ export class Cluster {
     private readonly hub: Hub,
     private readonly url: string,
   ) {
+    this.reconciles = new ReconcileQueue(hub);
     this.mirror = new Mirror(hub, (message, to) => this.tell(message, to));
     hub.bus.forward = (channel, args) => this.tell({ type: 'bus', channel, args });
   }
@@ -93,6 +94,7 @@ export class Cluster {
 
   async close(): Promise<void> {
     this.closed = true;
+    this.reconciles.close();
     clearTimeout(this.timer);
     await Promise.all(this.underWay);
     this.tell({ type: 'bye' });
@@ -118,7 +120,7 @@ export class Cluster {
         this.apply(message.row);
         break;
       case 'nudge':
-        this.start(this.reconcile(message.device, message.agents));
+        this.start(this.reconciles.add(message.device, message.agents));
         break;
       case 'tail': {
         // It was claimed here just as its device moved, and would hide the text from this replica's viewers.
@@ -136,26 +138,7 @@ export class Cluster {
         bus.emitHere(`turn:${message.turn}`);
         break;
       default:
-        this.pass(message, from);
-    }
-  }
-
-  /** What goes between a device and a caller on another replica. */
-  private pass(message: Passing, from: number): void {
-    const { device } = message;
-    const [link, held] = [this.hub.links.get(device), heldLink(this.hub, device)];
-    if (message.type === 'up') this.viewers.receive(held, message, from);
-    else if (message.type === 'frame') {
-      const { frame, ms = 0 } = message;
-      const error = { code: 'device_offline', message: 'The device has just lost its link. Try again.' };
-      if (frame.type !== 'relay') held?.send(frame);
-      else
-        void (held?.ask(frame.name, frame.input, ms) ?? Promise.resolve({ error })).then((answer) =>
-          this.tell({ type: 'relayed', device, answer: { ...answer, id: frame.id } }, from),
-        );
-    } else if (link instanceof RemoteLink) {
-      if (message.type === 'relayed') link.relayed(message.answer);
-      else if (message.type === 'down') link.receive(message);
+        pass(this.hub, this.viewers, message, from, (answer) => this.tell(answer, from));
     }
   }
 
@@ -216,25 +199,7 @@ export class Cluster {
     hub.bus.wakeAll();
     const busy = [...hub.intakes.values()].map(({ turn }) => turn.device);
     for (const id of new Set([...busy, ...heldLinks(hub).map(({ device }) => device.id)]))
-      await this.reconcile(id, true);
-  }
-
-  /** One at a time for each device, however many ask. */
-  private async reconcile(id: string, agents?: boolean): Promise<void> {
-    const { hub, due } = this;
-    if (this.closed || (!heldLink(hub, id) && intakesOf(hub, id).length === 0)) return;
-    const running = due.has(id);
-    due.set(id, agents || due.get(id) === 'agents' ? 'agents' : 'turns');
-    if (running) return;
-    for (let what = due.get(id); what !== 'nothing'; what = due.get(id)) {
-      due.set(id, 'nothing');
-      await reconcile(hub, id, what === 'agents').catch((err) => {
-        // Its next connection makes good all that it has missed.
-        hub.log.error({ err, device: id }, 'could not catch a device up');
-        heldLink(hub, id)?.drop();
-      });
-    }
-    due.delete(id);
+      await this.reconciles.add(id, true);
   }
 
   /** Work that fails leaves us behind, so we start again as after a lost connection. */
