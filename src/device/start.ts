@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { type Home, makePrivateFolder } from '../home/paths.ts';
 import { messageOf } from '../protocol/failure.ts';
@@ -138,10 +138,10 @@ export async function startDevice({ ownHub, harnesses, ...given }: DeviceOptions
   }
 
   link.connect();
-  // After the link is up, if it comes up, so that the harnesses' own start does not slow ours.
+  // After the link is up, if it comes up, and the ready line, so that the harnesses' own start does not slow ours.
   void Promise.race([linked, sleep(PROBE_MS, undefined, { ref: false })]).then(() => {
     settings.watch((error) => log.error({ cause: messageOf(error) }, 'kept the old config'));
-    return probe();
+    return setImmediate().then(probe);
   });
 
   return {
