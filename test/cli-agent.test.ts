@@ -20,7 +20,11 @@ const allowed = async () => (await stack.call('GET /devices', {})).devices[0]?.c
 
 test('adds, edits, lists and removes an agent', async () => {
   const charter = join(stack.folder(), 'charter.md');
-  writeFileSync(charter, 'Be brief.');
+  for (const unfit of ['', Buffer.from('Be brief.', 'utf16le'), Buffer.from('café', 'latin1')]) {
+    writeFileSync(charter, unfit);
+    expect((await stack.cli(['agent', 'add', 'guide', '--charter-file', charter])).stderr).toMatch(/is empty|in UTF-8/);
+  }
+  writeFileSync(charter, '\ufeffBe brief.\r\n');
   expect(await json(['agent', 'add', 'Guide', '--model', 'haiku', '--charter-file', charter])).toMatchObject({
     name: 'guide',
     mode: 'assistant',

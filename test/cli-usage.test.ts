@@ -73,6 +73,8 @@ test.for([
   [['agent', 'add', 'dev', '--mode', 'root'], /assistant, custom, coding/],
   [['agent', 'add', 'dev', '--harness', 'hal 9000'], /claude-code/],
   [['agent', 'edit', 'dev'], /something to change/],
+  [['device', 'edit', 'laptop'], /something to change/],
+  [['device', 'edit', 'laptop', '--slots', 'two'], /whole number from 1 up/],
   [['allow', ''], /name what to allow/],
 ] as const)('wrong usage %j gets one line and exit code 2', async ([args, mend]) => {
   const { code, stdout, stderr } = await scratch.cli([...args]);

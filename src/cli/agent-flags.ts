@@ -101,11 +101,15 @@ function choiceOf(text: string): { harness: string; model: string | null } {
 }
 
 function readCharter(path: string): string {
+  let text: string;
   try {
-    return readFileSync(path, 'utf8');
+    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (error) {
-    throw new Failure('file', `Cannot read ${path} (${codeOf(error)}). Give --charter-file a text file.`);
+    throw new Failure('file', `Cannot read ${path} (${codeOf(error)}). Give --charter-file a text file in UTF-8.`);
   }
+  if (text.includes('\0')) throw new Failure('file', `${path} holds a NUL character. Save it as text in UTF-8.`);
+  if (!text.trim()) throw new Failure('file', `${path} is empty. To take a charter away, give --charter "".`);
+  return text.replace(/\r\n?/g, '\n').trim();
 }
 
 const ServersFile = z.object({ mcpServers: z.record(z.string(), z.looseObject({})) });

@@ -21,10 +21,15 @@ export function shareExamples(parent: Command, ...lines: string[]): void {
   }
 }
 
-export function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) < 65_536) return Number(text);
-  throw new InvalidArgumentError('Give a number from 0 to 65535.');
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    const range = max === Number.MAX_SAFE_INTEGER ? 'up' : `to ${max}`;
+    throw new InvalidArgumentError(`Give a whole number from ${min} ${range}.`);
+  };
 }
+
+export const parsePort = wholeNumber(0, 65_535);
 
 /** For a flag that takes a list with commas. */
 export function parseList(text: string): string[] {

@@ -30,13 +30,7 @@ export async function connectHub(home: Home): Promise<HubClient> {
   async function locate(): Promise<HubAddress> {
     if (login) return login;
     const hub = (await send(home, 'hub', 'status'))?.hub;
-    if (!hub)
-      throw new Failure(
-        'unreachable',
-        existsSync(home.pairing) && !existsSync(home.ownerToken)
-          ? 'This computer is only a device. Sign in to its hub first: `gangway login --url U`.'
-          : `Gangway is not running from ${home.root}. Start it with \`gangway up\`, or sign in to a hub with \`gangway login --url U\`.`,
-      );
+    if (!hub) throw new Failure('unreachable', await whyNoHub(home));
     return { ...hub.local, token: readFileSync(home.ownerToken, 'utf8').trim() };
   }
   let known: HubAddress | null = await locate();
@@ -58,4 +52,16 @@ export async function connectHub(home: Home): Promise<HubClient> {
     call: createCall(async (outgoing) => readAnswer(await open(outgoing))),
     localDevice: async () => (await send(home, 'device', 'status'))?.device?.id ?? null,
   };
+}
+
+async function whyNoHub(home: Home): Promise<string> {
+  const pairing = existsSync(home.pairing) && (await import('../device/pairing.ts')).readPairing(home);
+  if (!pairing) {
+    return `Gangway is not running from ${home.root}. Start it with \`gangway up\`, or sign in to a hub with \`gangway login --url U\`.`;
+  }
+  const login = `gangway login --url ${pairing.url}${pairing.pin ? ` --pin ${pairing.pin}` : ''}`;
+  if (existsSync(home.ownerToken)) {
+    return `No hub runs from ${home.root}. Sign in to this device's hub with \`${login}\`, or start this home's own with \`gangway hub\`.`;
+  }
+  return `This computer is only a device. Sign in to its hub first: \`${login}\`. The hub's owner sets a password for that with \`gangway member password\`, on its computer.`;
 }

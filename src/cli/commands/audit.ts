@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import { clip } from '../../protocol/text.ts';
 import { AuditEntry } from '../../protocol/views.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { examples, type JsonFlag, jsonOption, wholeNumber } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { printNote, report, table } from '../output.ts';
 
@@ -19,7 +19,7 @@ export function define(command: Command): void {
     .option('--agent <NAME>', "only this agent's entries")
     .addOption(new Option('--action <A>', 'only entries of this kind').choices(AuditEntry.shape.action.options))
     .option('--before <ID>', 'only entries older than this one')
-    .option('--limit <N>', 'how many, at most 100 (default: 50)', Number)
+    .option('--limit <N>', 'how many, at most 100 (default: 50)', wholeNumber(1, 100))
     .addOption(jsonOption('print {entries, next}'))
     .addHelpText('after', examples('gangway audit', 'gangway audit --agent dev --action approval --json'))
     .action(audit);

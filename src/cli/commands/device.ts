@@ -1,10 +1,13 @@
 import type { Command } from 'commander';
+import { decodePairing } from '../../home/pairing-string.ts';
 import { findHome } from '../../home/paths.ts';
 import type { AnswerOf } from '../../protocol/api.ts';
 import type { Call } from '../../protocol/client.ts';
+import { shellWord } from '../../protocol/quote.ts';
 import type { Device } from '../../protocol/views.ts';
-import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples, wholeNumber } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
+import { noteIfLocal } from '../local-link.ts';
 import { printNote, report, table } from '../output.ts';
 
 interface Changes extends JsonFlag {
@@ -30,7 +33,7 @@ export function define(command: Command): void {
   );
   sub('approve <CODE>', 'approve the code of `gangway join`, and become the owner of that device')
     .option('--label <LABEL>', 'what to call it')
-    .option('--slots <N>', 'at most this many turns at once', Number)
+    .option('--slots <N>', 'at most this many turns at once', wholeNumber(1))
     .action(async (id: string, { label, slots, json }: Changes) =>
       show({ json }, [await call('POST /joins/:id/approve', { id, body: { label, slots: slots || undefined } })]),
     );
@@ -40,13 +43,14 @@ export function define(command: Command): void {
   });
   sub('edit <LABEL>', 'rename a device, or cap its slots')
     .option('--label <NEW>', 'what to call it')
-    .option('--slots <N>', 'at most this many turns at once', Number)
+    .option('--slots <N>', 'at most this many turns at once', wholeNumber(1))
     .option('--no-slots', 'as many as the device offers')
-    .action(async (id: string, { label, slots, json }: Changes) =>
+    .action(async (id: string, { label, slots, json }: Changes, self: Command) => {
+      if (label === undefined && slots === undefined) self.error('name something to change: --label or --slots');
       show({ json }, [
         await call('PATCH /devices/:id', { id, body: { label, slotLimit: slots === false ? null : slots } }),
-      ]),
-    );
+      ]);
+    });
   for (const active of [false, true]) {
     sub(
       `${active ? '' : 'de'}activate <LABEL>`,
@@ -80,10 +84,11 @@ export function define(command: Command): void {
 
 function showPairing(options: JsonFlag, answer: AnswerOf<'POST /devices'>): void {
   report(options, answer, answer.pairing);
-  if (!options.json)
-    printNote(
-      `On ${answer.device.label}, run \`gangway pair\` and paste that. It works once, within a day, and is not shown again.`,
-    );
+  if (options.json) return;
+  printNote(
+    `On ${answer.device.label}, run \`gangway pair\` and paste that. It works once, within a day, and is not shown again.`,
+  );
+  noteIfLocal(decodePairing(answer.pairing).url, `gangway device pairing ${shellWord(answer.device.label)}`);
 }
 
 function show(options: JsonFlag, devices: Device[], value: unknown = devices[0]): void {

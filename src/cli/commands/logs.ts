@@ -1,11 +1,11 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import { codeOf } from '../../protocol/failure.ts';
 import { visible } from '../../protocol/text.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { examples, type JsonFlag, jsonOption, wholeNumber } from '../help.ts';
 import { printNote } from '../output.ts';
 
 interface Options extends JsonFlag {
@@ -24,15 +24,10 @@ export function define(command: Command): void {
   command
     .description('show the log of whatever runs, or ran, from this home')
     .option('-f, --follow', 'go on printing new lines')
-    .option('-n, --lines <N>', 'how many earlier lines to show', parseCount, 50)
+    .option('-n, --lines <N>', 'how many earlier lines to show', wholeNumber(0), 50)
     .addOption(jsonOption('print each entry as a line of JSON'))
     .addHelpText('after', examples('gangway logs -f', "gangway logs -n 1000 --json | jq 'select(.level >= 40)'"))
     .action(logs);
-}
-
-function parseCount(text: string): number {
-  if (/^\d+$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number.');
 }
 
 async function logs(options: Options): Promise<void> {

@@ -3,9 +3,10 @@ import { findHome } from '../../home/paths.ts';
 import { allMembers } from '../../protocol/all-members.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { ROLES, type Role } from '../../protocol/roles.ts';
-import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
+import { type JsonFlag, jsonOption, shareExamples, wholeNumber } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { insist } from '../insist.ts';
+import { noteIfLocal } from '../local-link.ts';
 import { printNote, report, table } from '../output.ts';
 import { readAnswers } from '../read-answers.ts';
 
@@ -19,7 +20,7 @@ export function define(command: Command): void {
   sub('list', 'list the members and, for admins, the open invitations', '{members, invitations}').action(list);
   sub('invite', 'make a link that lets one person in', '{id, url, expiresAt}')
     .addOption(new Option('--role <ROLE>', 'what they become').choices(ROLES).default('member'))
-    .option('--days <N>', 'how long it is good, up to 30', '7')
+    .option('--days <N>', 'how long it is good, up to 30', wholeNumber(1, 30), 7)
     .action(invite);
   sub('revoke', 'end an open invitation', '{revoked}').argument('<ID>', 'from `gangway member list`').action(revoke);
   sub('role', "change a member's role", 'the member')
@@ -61,12 +62,14 @@ async function list(options: JsonFlag): Promise<void> {
   report(options, { members, invitations }, tables.join('\n\n'));
 }
 
-async function invite(options: JsonFlag & { role: Role; days: string }): Promise<void> {
+async function invite(options: JsonFlag & { role: Role; days: number }): Promise<void> {
   const made = await (await connect()).call('POST /invitations', {
-    body: { role: options.role, days: Number(options.days) },
+    body: { role: options.role, days: options.days },
   });
   report(options, made, made.url);
-  if (!options.json) printNote(`Good once, until ${day(made.expiresAt)}. To end it: gangway member revoke ${made.id}`);
+  if (options.json) return;
+  printNote(`Good once, until ${day(made.expiresAt)}. To end it: gangway member revoke ${made.id}`);
+  noteIfLocal(made.url, 'gangway member invite');
 }
 
 async function revoke(id: string, options: JsonFlag): Promise<void> {

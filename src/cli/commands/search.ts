@@ -8,7 +8,7 @@ import { type Piece, plainText } from '../../protocol/search-text.ts';
 import { visible } from '../../protocol/text.ts';
 import { followTurn } from '../ask/follow.ts';
 import { Screen } from '../ask/screen.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { examples, type JsonFlag, jsonOption, wholeNumber } from '../help.ts';
 import { type Query, searchEverywhere } from '../history/search.ts';
 import { connectHub, type HubClient } from '../hub-client.ts';
 import { describeRequest, howToAnswer } from '../inbox-text.ts';
@@ -27,8 +27,8 @@ export function define(command: Command): void {
     .option('--room <NAME>', 'only in this room')
     .option('--since <DAY>', 'from this day, such as 2026-03-01', day('start'))
     .option('--until <DAY>', 'up to and including this day', day('end'))
-    .option('--limit <N>', 'how many hits, up to 100 (default: 20)', whole)
-    .option('--before <NEXT>', 'the page after the one that gave this', whole)
+    .option('--limit <N>', 'how many hits, up to 100 (default: 20)', wholeNumber(1, 100))
+    .option('--before <NEXT>', 'the page after the one that gave this', wholeNumber(1))
     .addOption(new Option('--summarise <AGENT>', 'have this agent sum up the hits').conflicts(['limit', 'before']))
     .addOption(jsonOption('print {results, next, unasked}, or with --summarise {summary, turn, conversation}'))
     .addHelpText(
@@ -49,11 +49,6 @@ function day(edge: 'start' | 'end') {
     if (time === undefined) throw new InvalidArgumentError('Give a day such as 2026-03-01.');
     return time;
   };
-}
-
-function whole(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number above 0.');
 }
 
 async function run(words: string[], { json, summarise: by, ...filters }: Options, command: Command): Promise<void> {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { readLogin } from '../../home/login.ts';
 import { findHome, type Home } from '../../home/paths.ts';
 import { isLooking, isPresent } from '../../protocol/lane-words.ts';
 import type { Lane } from '../../protocol/lanes.ts';
@@ -25,7 +26,11 @@ async function status(options: JsonFlag): Promise<void> {
   const [first] = processes;
   if (!first) {
     const paired = existsSync(home.pairing);
-    const text = `Gangway is not running from ${home.root}. Start it with \`gangway ${paired ? 'start' : 'up'}\`.`;
+    const login = paired ? undefined : readLogin(home);
+    const next = login
+      ? `Commands go to ${login.url}, where you are signed in.`
+      : `Start it with \`gangway ${paired ? 'start' : 'up'}\`.`;
+    const text = `Gangway is not running from ${home.root}. ${next}`;
     return report(options, { running: false, home: home.root, paired }, text);
   }
   const { device = null, dashboard = null } = ofDevice ?? {};

@@ -1,9 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { recentTurns } from '../../device/transcripts/recent.ts';
 import { findHome } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { clip } from '../../protocol/text.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { examples, type JsonFlag, jsonOption, wholeNumber } from '../help.ts';
 import { oneLine, printNote, report, table } from '../output.ts';
 import { followTurns } from '../transcript/follow.ts';
 import { Printer } from '../transcript/printer.ts';
@@ -24,15 +24,10 @@ export function define(command: Command): void {
     .argument('[TURN]', "a turn's id, an agent's name, or a piece of an id or a prompt; the newest match is shown")
     .option('--last', 'show the newest turn')
     .option('-f, --follow', 'go on printing, and roll on to the next turn')
-    .option('-n, --limit <N>', 'how many turns to list', parseLimit, 20)
+    .option('-n, --limit <N>', 'how many turns to list', wholeNumber(1, 999_999), 20)
     .addOption(jsonOption('print {turns}; for one turn, its items, one a line'))
     .addHelpText('after', examples('gangway transcript', 'gangway transcript --last', 'gangway transcript -f reviewer'))
     .action(run);
-}
-
-function parseLimit(text: string): number {
-  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number, from 1 up.');
 }
 
 async function run(ref: string | undefined, options: Options): Promise<void> {

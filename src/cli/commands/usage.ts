@@ -1,23 +1,18 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import { costText, noQuotaText, unpricedNote } from '../../protocol/spending.ts';
 import type { Spending, UsageReport } from '../../protocol/usage.ts';
-import { examples, type JsonFlag, jsonOption } from '../help.ts';
+import { examples, type JsonFlag, jsonOption, wholeNumber } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
 import { report, table } from '../output.ts';
 
 export function define(command: Command): void {
   command
     .description('show tokens and cost by person, agent and device, and the usage left in each lane')
-    .option('--days <N>', 'how many days, in UTC and ending with today', parseDays, 30)
+    .option('--days <N>', 'how many days, in UTC and ending with today', wholeNumber(1, 366), 30)
     .addOption(jsonOption('print {scope, total, days, people, agents, devices, lanes}'))
     .addHelpText('after', examples('gangway usage', 'gangway usage --days 1 --json'))
     .action(show);
-}
-
-function parseDays(text: string): number {
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= 366) return Number(text);
-  throw new InvalidArgumentError('Give a number from 1 to 366.');
 }
 
 async function show(options: JsonFlag & { days: number }): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Check } from '../../protocol/attempts.ts';
 import type { Task } from '../../protocol/tasks.ts';
 import type { JsonFlag } from '../help.ts';
-import { report, table } from '../output.ts';
+import { printNote, report, table } from '../output.ts';
 
 export function stateText({ state, status, outcome }: Task): string {
   if (state === 'queued' || state === 'working') return status === 'waiting' ? status : state;
@@ -45,4 +45,8 @@ export function reportTask(flags: JsonFlag, task: Task, text: string, more: obje
 export function reportWithReply(flags: JsonFlag, task: Task, reply: string): void {
   const quoted = reply.trim() && `\n\n${reply.trim().replace(/^/gm, '> ')}`;
   reportTask(flags, task, describeTask(task) + quoted, { reply });
+  if (flags.json || task.state !== 'review' || task.outcome) return;
+  printNote(
+    `\nTo review it: gangway task diff ${task.id}\nThen \`gangway task merge\`, \`comment\` or \`discard\`, with that id.`,
+  );
 }

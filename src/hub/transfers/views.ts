@@ -53,6 +53,6 @@ export async function findTransfer(hub: Hub, owner: string, id: string): Promise
 }
 
 function whyWaiting(away: string[], receiver: string): string {
-  if (away.length === 0) return `Queued: ${receiver} receives one file at a time.`;
+  if (away.length === 0) return `Waiting for ${receiver} to take it. It receives one file at a time.`;
   return `${away.join(' and ')} ${away.length > 1 ? 'are' : 'is'} offline. It goes on once Gangway runs there and reaches the hub.`;
 }
