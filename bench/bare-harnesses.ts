@@ -71,7 +71,7 @@ export async function coldStart(id: string, stack: Stack, cwd: string): Promise<
   }
 }
 
-async function freePort(): Promise<string> {
+export async function freePort(): Promise<string> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { setTimeout as delay } from 'node:timers/promises';
 import { CLAUDE_BINARY } from '../test/kit/harness-env.ts';
 import type { Stack } from '../test/kit/stack.ts';
 import type { ApiClient } from '../test/kit/stack-api.ts';
@@ -41,9 +42,10 @@ export function bareConversation(stack: Stack, cwd: string): Conversation {
 }
 
 /** `POST /ask`, then the turn's event stream, as a script would do it. */
-export function gangwayConversation(stack: ApiClient, agent: string): Conversation {
+export function gangwayConversation(stack: ApiClient, agent: string): Conversation & { id(): string | undefined } {
   let conversation: string | undefined;
   return {
+    id: () => conversation,
     async *say(text) {
       const asked = await stack.call('POST /ask', { body: { agent, text, conversation } });
       conversation = asked.conversation;
@@ -62,3 +64,6 @@ export async function firstToken(conversation: Conversation, start = performance
   for await (const _ of conversation.say('Hello')) if (Number.isNaN(first)) first = performance.now();
   return first - start;
 }
+
+/** The pause lets another side finish writing down its last turn. */
+export const followUp = (conversation: Conversation) => delay(150).then(() => firstToken(conversation));

@@ -56,3 +56,15 @@ export function residentMb(pid: number | undefined): number {
     : execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' });
   return Number(kib) / 1024;
 }
+
+export const totalMb = (pids: number[]) => pids.reduce((sum, pid) => sum + residentMb(pid), 0);
+
+/** The most that these processes hold together until `work` has ended. */
+export async function peakMb(pids: number[], work: Promise<unknown>): Promise<number> {
+  let peak = totalMb(pids);
+  const sampling = setInterval(() => {
+    peak = Math.max(peak, totalMb(pids));
+  }, 20);
+  await work.finally(() => clearInterval(sampling));
+  return peak;
+}
