@@ -353,6 +353,7 @@ test('no part of a secret leaves where a title, a snippet or an item is cut, and
   const { hits } = await masked.search({ q: 'anchor', limit });
   expect([sessions.length, hits.length]).toEqual([texts.length, 2 * texts.length]);
   expect(JSON.stringify([sessions, pages, hits]).match(/.{0,20}(QQQQ|ZZZZ)/g)).toBeNull();
-  expect((await masked.search({ q: 'anchor QQQQ', limit })).hits).toEqual([]);
-  expect((await masked.sessions({ title: 'QQQQ', limit })).sessions).toEqual([]);
+  expect(await masked.search({ q: 'anchor QQQQ', limit: 1 })).toMatchObject({ hits: [], more: false });
+  expect(await masked.sessions({ title: 'QQQQ', limit: 1 })).toMatchObject({ sessions: [], next: null });
+  expect(await masked.search({ q: 'anchor', limit: 1 })).toMatchObject({ hits: [{}], more: true });
 });

@@ -23,6 +23,8 @@ import { storesOf, withLog } from './stores/stores.ts';
 const PATIENCE_MS = 1_000;
 /** How many such waits a session gets to turn up in. */
 const LOOKS = 8;
+/** How many matches a search reads at most, to fill its page with those that may be shown. */
+const MOST_MATCHES = 2_000;
 
 export interface HistoryOptions {
   /** Says where each harness keeps its store. */
@@ -37,7 +39,8 @@ export interface HistoryOptions {
 }
 
 export interface History {
-  sessions(query: SessionsQuery): Promise<Sessions>;
+  /** `title` is looked for in what `mask` leaves of each title and folder. */
+  sessions(query: SessionsQuery, mask?: (text: string) => string): Promise<Sessions>;
   /** Rejects with `not_found` for a session that is not listed. */
   page(query: PageQuery): Promise<SessionPage>;
   /** `mask` gets each match's whole text, before a snippet is cut from it. */
@@ -103,10 +106,10 @@ export function openHistory(options: HistoryOptions): History {
     caughtUp: () => keeper.catchUp(),
     close: () => keeper.close(),
 
-    async sessions(query) {
+    async sessions(query, mask = (text) => text) {
       await fresh();
       const { indexing } = keeper;
-      const page = (await ask((queries) => queries.list(query))) ?? { sessions: [], next: null };
+      const page = (await ask((queries) => queries.list(query, mask))) ?? { sessions: [], next: null };
       return { ...page, indexing: keeper.indexing ?? indexing, problems: keeper.problems };
     },
 
@@ -129,9 +132,15 @@ export function openHistory(options: HistoryOptions): History {
       await fresh();
       const { indexing } = keeper;
       const clauses = clausesOf(q);
-      const matches = (await ask((queries) => queries.matches(clauses, { since, until, limit: limit + 1 }))) ?? [];
-      const hits = hitsOf(matches.slice(0, limit), clauses, mask);
-      return { hits, more: matches.length > limit, indexing: keeper.indexing ?? indexing };
+      // A match that is left out must neither take a place on the page nor set `more`: either would tell of it.
+      for (let wanted = limit + 1; ; wanted = Math.min(8 * wanted, MOST_MATCHES)) {
+        const matches = (await ask((queries) => queries.matches(clauses, { since, until, limit: wanted }))) ?? [];
+        const hits = hitsOf(matches, clauses, mask);
+        const cut = matches.length === wanted;
+        if (cut && hits.length <= limit && wanted < MOST_MATCHES) continue;
+        const more = hits.length > limit || (cut && hits.length > 0);
+        return { hits: hits.slice(0, limit), more, indexing: keeper.indexing ?? indexing };
+      }
     },
   };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Home } from '../../home/paths.ts';
+import { credentialsIn } from '../../process/environment.ts';
 import type { AnswerOf } from '../../protocol/api.ts';
 import { codeOf, messageOf } from '../../protocol/failure.ts';
 import type { Hit, Search } from '../../protocol/search.ts';
@@ -32,7 +33,7 @@ export async function searchEverywhere(home: Home, query: Query): Promise<Found>
     // These hits also go to the model of a connected session.
     const { maskedForms, readSecrets } = await import('../../device/config/secrets.ts');
     const { maskedHistory } = await import('../../device/history/masked.ts');
-    return maskedHistory(history, maskedForms(readSecrets(home))).search(local);
+    return maskedHistory(history, [...maskedForms(readSecrets(home)), ...credentialsIn(process.env)]).search(local);
   });
   const unasked = page.unasked.filter((one) => one.device !== device.id);
   return withSessions({ ...page, unasked }, [{ ...hits, device }], query.limit);

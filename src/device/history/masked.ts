@@ -6,18 +6,10 @@ import { Masker } from '../turns/mask.ts';
 export function maskedHistory(history: History, secrets: readonly string[]) {
   // A title is on one line.
   const masker = new Masker([...new Set(secrets.flatMap((secret) => [secret, secret.trim().replace(/\s+/g, ' ')]))]);
+  const mask = (text: string) => masker.mask(text);
   return {
     page: async (query: PageQuery) => masker.maskAll(await history.page(query)),
-
-    async sessions(query: SessionsQuery) {
-      const list = await history.sessions(query);
-      const wanted = query.title?.toLowerCase() ?? '';
-      const sessions = list.sessions.filter(({ title, folder }) =>
-        `${masker.mask(title)}\n${masker.mask(folder ?? '')}`.toLowerCase().includes(wanted),
-      );
-      return masker.maskAll({ ...list, sessions });
-    },
-
-    search: async (query: HistoryQuery) => masker.maskAll(await history.search(query, (text) => masker.mask(text))),
+    sessions: async (query: SessionsQuery) => masker.maskAll(await history.sessions(query, mask)),
+    search: async (query: HistoryQuery) => masker.maskAll(await history.search(query, mask)),
   };
 }

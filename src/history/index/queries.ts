@@ -34,16 +34,19 @@ export function queriesOf(index: Index, own: Set<string>) {
     index.prepare(HIDDEN + sql).all(ownKeys, ...values);
 
   return {
-    list({ harness, title, before, limit }: SessionsQuery): Pick<Sessions, 'sessions' | 'next'> {
+    list(
+      { harness, title, before, limit }: SessionsQuery,
+      mask: (text: string) => string,
+    ): Pick<Sessions, 'sessions' | 'next'> {
       const [, time, key = ''] = /^(\d{1,15})\.(.*)$/.exec(before ?? `${'9'.repeat(15)}.`) ?? [];
       if (!time)
         throw new Failure('invalid_request', '`before` is not the `next` of a page. Start from the first page.');
       const part = title?.toLowerCase() ?? '';
       // SQLite's own functions fold ASCII alone.
-      index.function('wanted', (text: unknown) => Number(String(text).toLowerCase().includes(part)));
+      index.function('wanted', (text: unknown) => Number(!part || mask(String(text)).toLowerCase().includes(part)));
       const found = rows(
         `select ${COLUMNS} from sessions s where ${SHOWN} and (s.updatedAt, s.key) < (?, ?) and ${PARENT} is null
-        and s.harness = coalesce(?, s.harness) and wanted(${TITLE} || char(10) || coalesce(s.folder, ''))
+        and s.harness = coalesce(?, s.harness) and (wanted(${TITLE}) or wanted(coalesce(s.folder, '')))
         order by s.updatedAt desc, s.key desc limit ?`,
         ...[Number(time), key, harness ?? null, limit + 1],
       );
