@@ -97,6 +97,9 @@ test('only a regular file in an allowed folder leaves, and never a login', async
   };
   for (const [path, reason] of Object.entries(refusals))
     expect(await rig.send(path), path).toMatchObject({ state: 'failed', reason: expect.stringContaining(reason) });
+  await rig.cli(['allow', '--mode', 'assistant']);
+  expect((await rig.send('~/project/plain')).reason).toContain('Set transfers.send');
+  await rig.cli(['allow', '--mode', 'coding']);
 });
 
 test('it goes on from what the receiver has, after each of the three is killed, and says why it waits', async () => {

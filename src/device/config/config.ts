@@ -162,7 +162,12 @@ export const Config = z.strictObject({
     .prefault({}),
   transfers: z
     .strictObject({
-      send: z.boolean().default(true).describe('Whether you can send files from the allowed folders, through the hub.'),
+      send: z
+        .boolean()
+        .optional()
+        .describe(
+          'Whether you can send files from the allowed folders, through the hub. By default, only if agents may read them.',
+        ),
       receive: z.boolean().default(true).describe('Whether your other devices can send files here.'),
       folder: Folder.optional().describe('Where they land. Defaults to `received` in GANGWAY_HOME.'),
       maxGb: z.number().min(0).default(20).describe('How much the files in that folder may take together.'),

@@ -39,7 +39,9 @@ export async function openAllowed(device: Owner, given: string): Promise<FileHan
 
 /** The path with links resolved down to the allowed folder, and none below it. */
 function admit({ home, settings: { config } }: Owner, given: string): string {
-  if (!config.transfers.send) throw refusal(`Sending files is turned off. Set transfers.send in ${home.config}.`);
+  // Unless the owner says so, the hub gets no file this way that it could not have an agent read.
+  if (!(config.transfers.send ?? config.ceiling.mode !== 'assistant'))
+    throw refusal(`Sending files is turned off. Set transfers.send in ${home.config}.`);
   if (!isAbsolute(expandHome(given)))
     throw refusal(`${given} is a relative path. Give the whole path, or start it with ~/.`);
   const asked = resolve(expandHome(given));
