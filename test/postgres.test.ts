@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { lock } from '../src/hub/db/locks.ts';
 import { migrate } from '../src/hub/db/migrations.ts';
 import { postgresDialect } from '../src/hub/db/postgres.ts';
+import { refuseBareKey, sharedKey } from '../src/hub/db/shared-key.ts';
 import type { Db } from '../src/hub/db/tables.ts';
 import { projectServer } from './kit/database.ts';
 import { startTestHub } from './kit/hub.ts';
@@ -40,6 +41,17 @@ test('replicas that start together migrate once, and a later one waits for no lo
     where table_schema = 'public' and table_name <> 'migrations'
     and (data_type = 'integer' or data_type = 'text' and collation_name is distinct from 'C')`;
   expect(await query(url, unlikeSqlite)).toEqual([]);
+});
+
+test('with no password or passphrase, no provider key is taken, and a key that has one is not laid bare', async () => {
+  const url = await newDatabase(server);
+  const db = open(url);
+  await migrate(db);
+  const bare = { url: url.replace(/:[^:@]+@/, '@') };
+  const key = await sharedKey(db, bare, undefined);
+  await expect(refuseBareKey(db)).rejects.toThrow('Set GANGWAY_HUB_KEY');
+  for (const replica of [{ url }, bare]) expect(await sharedKey(db, replica, key)).toEqual(key);
+  await refuseBareKey(db);
 });
 
 test('a database in another encoding is refused, with the mend', async () => {

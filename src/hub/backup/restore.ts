@@ -8,7 +8,7 @@ import { Failure } from '../../protocol/failure.ts';
 import { KEY_BYTES } from '../db/cipher.ts';
 import { migrateIn, SCHEMA_VERSION } from '../db/migrations.ts';
 import { keyFileOf, rememberDatabase } from '../db/open.ts';
-import { storeKey } from '../db/shared-key.ts';
+import { refuseBareKey, storeKey } from '../db/shared-key.ts';
 import { dropDoubtfulWork, releaseLocalDevice } from './carry-on.ts';
 import { decode } from './format.ts';
 import { certificateOf, databaseOf, inTransaction, originOf, type Place, type Progress } from './place.ts';
@@ -54,6 +54,7 @@ export async function restore(place: Place, file: string, { keepQueue, sameCompu
       // Before the commit: a crash between the two leaves a hub that is still empty, not one without its key.
       if (key) {
         if (postgres) await storeKey(db, postgres, key);
+        if (await db.selectFrom('fuelKeys').select('provider').executeTakeFirst()) await refuseBareKey(db);
         putFile(keyFileOf(home, postgres), key, undos);
       }
       if (header.certificate) putFile(certificateOf(home), Buffer.from(header.certificate), undos);

@@ -35,14 +35,29 @@ export async function readKey(db: Db, postgres: Postgres, copy: Buffer | undefin
   return row && unwrap(row, postgres, copy).key;
 }
 
+/** Call it before a provider's key goes into the database. */
+export async function refuseBareKey(db: Db): Promise<void> {
+  const row = await db.selectFrom('hubKeys').selectAll().executeTakeFirst();
+  if (!row || !openWith('', row)) return;
+  throw new Failure(
+    'conflict',
+    "A dump of the hub's database would reveal a provider's key, since its URL has no password. Set GANGWAY_HUB_KEY to a long random text, the same for each replica, and start again.",
+  );
+}
+
+function openWith(phrase: string, { salt, wrapped }: Row<'hubKeys'>): string | undefined {
+  return unseal(scryptSync(phrase, salt, KEY_BYTES), wrapped, USE);
+}
+
 function unwrap(row: Row<'hubKeys'>, postgres: Postgres, copy: Buffer | undefined): { key: Buffer; rewrap: boolean } {
-  for (const [index, phrase] of phrasesOf(postgres).entries()) {
-    const opened = unseal(scryptSync(phrase, row.salt, KEY_BYTES), row.wrapped, USE);
+  const phrases = phrasesOf(postgres);
+  for (const [index, phrase] of phrases.entries()) {
+    const opened = openWith(phrase, row);
     if (opened) return { key: Buffer.from(opened, 'base64'), rewrap: index > 0 };
   }
-  // A replica that was started without the passphrase must not weaken the wrapping for all.
+  // A replica that was started without the passphrase, or the password, must not weaken the wrapping for all.
   if (copy && fingerprintOf(copy) === row.fingerprint)
-    return { key: copy, rewrap: row.salt.startsWith(kindOf(postgres)) };
+    return { key: copy, rewrap: phrases[0] !== '' && row.salt.startsWith(kindOf(postgres)) };
   throw new Failure(
     'hub_key',
     "The hub's key is wrapped under another GANGWAY_HUB_KEY, or an earlier password of the database. Set GANGWAY_HUB_KEY to that.",

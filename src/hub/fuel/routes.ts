@@ -5,6 +5,7 @@ import { Provider } from '../../protocol/lanes.ts';
 import { parseInput } from '../../protocol/problems.ts';
 import { agentsOf, devicesFor, sendAgents } from '../agents/agents.ts';
 import { type Deed, record } from '../audit/record.ts';
+import { isPostgres } from '../db/locks.ts';
 import type { Row } from '../db/tables.ts';
 import { type Tx, transact } from '../db/transact.ts';
 import type { Handlers } from '../http/handler.ts';
@@ -34,6 +35,7 @@ export const fuelRoutes = {
     transact(hub, async (tx) => {
       const provider = parseInput(Provider, id, 'the provider');
       const workspace = await findManaged(tx.db, caller, body.workspace, 'store a key');
+      if (isPostgres(tx.db)) await (await import('../db/shared-key.ts')).refuseBareKey(tx.db);
       const [old] = await keyFor(tx.db, { workspace, provider });
       const use = { workspace, provider, url: checkBaseUrl(provider, body.url ?? old?.url ?? PROVIDERS[provider].url) };
       const hint = body.key.length < HINTED_CHARS ? '' : body.key.slice(-4);
