@@ -187,7 +187,16 @@ test("on the person's own server, it holds its own session to the policy and lea
   await theirs(`/permission/${(await theirs('/permission'))[0].id}/reply`, { reply: 'always' });
   await edited;
   expect((await runTurn(session, 'edit')).end.reason).toContain('ran write without asking');
-
+  model.script('beyond', [write(join(rig.root, 'beyond'), '')]);
+  rig.person.permit = async () => ({ allow: false, message: 'No.' });
+  await runTurn(session, 'beyond');
   await session.close();
+  const reader = await rig.open({ resume: session.id, grants: ['read'] });
+  model.script('narrowed', [write(join(cwd, 'narrowed'), '')]);
+  await runTurn(reader, 'narrowed');
+  expect(model.requests.at(-1)?.tools).toContain('read');
+  expect(['beyond', 'work/narrowed'].filter((name) => existsSync(join(rig.root, name)))).toEqual([]);
+
+  await reader.close();
   expect(await theirs('/global/health')).toMatchObject({ healthy: true });
 });

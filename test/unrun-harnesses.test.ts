@@ -168,6 +168,17 @@ describe('Cursor Agent', () => {
     ]);
     expect(end).toMatchObject({ status: 'failed', reason: expect.stringContaining('without asking') });
   });
+
+  test('shows its plan without agreeing to it, and puts its questions to the person', async ({ rig, open }) => {
+    const said = ['Tea', 'Cocoa, please'];
+    rig.person.ask = async () => said.shift();
+    const questions = [{ id: 'q', prompt: 'Which?', options: [{ id: 't', label: 'Tea' }] }];
+    const question = { method: 'cursor/ask_question', params: { toolCallId: '1', questions } };
+    const plan = { method: 'cursor/create_plan', params: { toolCallId: '2', plan: 'Boil water.', todos: [] } };
+    const { reply } = await runTurn(await open('cursor'), play(question, question, plan));
+    expect(reply).toContain('"answers":[{"questionId":"q","selectedOptionIds":["t"]}]');
+    expect(reply).toMatch(/"skipped".*Which\? Cocoa, please.*Boil water\..*"rejected"/s);
+  });
 });
 
 describe('Kiro', () => {

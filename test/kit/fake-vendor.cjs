@@ -73,13 +73,17 @@ function acp() {
   let prompted;
   async function step(step) {
     if (typeof step === 'string') return print(step);
-    if (!step.ask) return step.say ? say(step.say) : update(step);
-    send({ id: 'p', method: 'session/request_permission', params: { sessionId: 's', toolCall: step.ask, options } });
+    if (!step.ask && !step.method) return step.say ? say(step.say) : update(step);
+    const permission = {
+      method: 'session/request_permission',
+      params: { sessionId: 's', toolCall: step.ask, options },
+    };
+    send({ id: 'p', ...(step.ask ? permission : step) });
     say(`${await new Promise((resolve) => (answer = resolve))};`);
   }
   createInterface(process.stdin).on('line', async (line) => {
     const { id, method, params, result } = JSON.parse(line);
-    if (result) return answer(result.outcome.optionId);
+    if (result) return answer(result.outcome.optionId ?? JSON.stringify(result.outcome));
     if (method === 'session/cancel') return send({ id: prompted, result: { stopReason: 'cancelled' } });
     if (method !== 'session/prompt') {
       const agentCapabilities = { loadSession: true, mcpCapabilities: { http: true } };

@@ -1,8 +1,9 @@
 import type { ToolCall } from '../../policy/tool-call.ts';
 import type { Command } from '../../process/spawn.ts';
 import type { Stamps } from '../../process/stamps.ts';
-import type { Driver, End, HarnessEvent, SessionSpec } from '../driver.ts';
+import type { Driver, End, HarnessEvent, Host, SessionSpec } from '../driver.ts';
 import type { Fields } from '../fields.ts';
+import type { Turn } from '../turn.ts';
 import type { Scene } from './tool-call.ts';
 
 /** What is particular to one program that speaks the Agent Client Protocol. */
@@ -18,6 +19,8 @@ export interface Preset extends Pick<Driver, 'id' | 'probe' | 'refuses'> {
   readError?(error: Fields, loginMend: string): End | undefined;
   /** Events in place of the usual reading of a `session/update`. */
   readUpdate?(update: Fields): HarnessEvent[] | undefined;
+  /** The answer to a request that is the program's own. Undefined for one that it does not know either. */
+  answer?(method: string, params: Fields, turn: Turn, host: Host): Promise<object> | undefined;
   /** Whether a call that has run without asking may stand. Left out, those that change nothing may. */
   mayGoUnasked?(call: ToolCall): boolean;
 }

@@ -34,7 +34,7 @@ export class AcpSession extends ProcessSession<Opened> {
     this.#preamble = opened.preamble;
     opened.rpc.listener = {
       notified: (method, params, line) => this.#read(method, params, line),
-      asked: (method, params) => (method === PERMISSION ? this.#decide(params) : undefined),
+      asked: (method, params) => (method === PERMISSION ? this.#decide(params) : this.#answerOwn(method, params)),
       stray: (line) => this.turn?.unknown(line),
     };
   }
@@ -89,6 +89,11 @@ export class AcpSession extends ProcessSession<Opened> {
     this.end(turn, failed(`${what} Set ${label} to ask before each tool call, or use another harness.`));
     // One that does not ask may not heed a cancel either.
     void this.close();
+  }
+
+  #answerOwn(method: string, params: Fields): Promise<object> | undefined {
+    const { preset, host } = this.started;
+    return this.turn?.phase === 'started' ? preset.answer?.(method, params, this.turn, host) : undefined;
   }
 
   async #decide({ toolCall, options }: Fields): Promise<object> {

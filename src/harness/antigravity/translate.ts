@@ -22,7 +22,7 @@ export function showStep(turn: Turn, step: Fields, place: Place): boolean {
   if (step.step_type !== 'tool' && step.step_type !== 'subagent') return false;
   const info = fieldsOf(step.tool_info);
   const over = step.state === 'DONE' || step.state === 'ERROR';
-  turn.begin(toolCallOf(id, textOf(step.tool_name), fieldsOf(info.parameters), place));
+  turn.begin(toolCallOf(id, textOf(step.tool_name) || textOf(info.name), fieldsOf(info.parameters), place));
   const error = [info.error, step.error].map((error) => textOf(error) || textOf(fieldsOf(error).message)).find(Boolean);
   if (over) turn.settle(id, step.state === 'DONE' && !error ? 'done' : 'failed', error ?? textOf(info.output));
   return false;

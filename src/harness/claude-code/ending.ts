@@ -1,5 +1,6 @@
 import type { SDKAPIRetryMessage, SDKAssistantMessageError, SDKResultError } from '@anthropic-ai/claude-agent-sdk';
 import type { Quota } from '../../protocol/lanes.ts';
+import type { End } from '../driver.ts';
 import { amountOf, type Fields, fieldsOf, type Loose, textOf } from '../fields.ts';
 
 export const LABEL = 'Claude Code';
@@ -12,6 +13,12 @@ const LOGIN_ERRORS: unknown[] = [
 
 export function isLoginError(error: unknown): boolean {
   return LOGIN_ERRORS.includes(error);
+}
+
+/** For the errors of an account that logging in again would not mend. */
+export function causeOf(error: unknown): End['cause'] {
+  if (error === 'billing_error') return 'limit';
+  return error === 'account_on_hold' || error === 'verification_required' ? 'login' : undefined;
 }
 
 const PERIODS: Record<string, string> = { five_hour: '5 hours', seven_day: 'week' };

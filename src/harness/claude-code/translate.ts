@@ -13,7 +13,7 @@ import type { Place } from '../call.ts';
 import type { End, HarnessEvent } from '../driver.ts';
 import { failed, limitReached, loginFailed } from '../ending.ts';
 import { amountOf, type Fields, fieldsOf, type Loose, listOf, textOf } from '../fields.ts';
-import { errorsOf, isLoginError, LABEL, quotasOf, retryReason } from './ending.ts';
+import { causeOf, errorsOf, isLoginError, LABEL, quotasOf, retryReason } from './ending.ts';
 import { toolCallOf } from './tool-call.ts';
 
 type SystemSubtype = Extract<SDKMessage, { type: 'system' }>['subtype'];
@@ -200,7 +200,7 @@ export class Translator {
       return limitReached(LABEL, amountOf(this.#limit.resetsAt) * 1000);
     }
     const reason = textOf(result.result) || errorsOf(result) || 'Claude Code failed, and gave no reason.';
-    return failed(reason, this.#error === 'billing_error' ? 'limit' : undefined);
+    return failed(reason, causeOf(this.#error));
   }
 }
 

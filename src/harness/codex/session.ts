@@ -124,6 +124,9 @@ export class CodexSession extends ProcessSession<Launched> {
         const action = (allowed: boolean) => (allowed ? { action: 'accept', content: {} } : { action: 'decline' });
         return this.#allows(item && mcpCall(item)).then(action);
       }
+      case 'item/permissions/requestApproval':
+        // What is granted here would not ask again.
+        return Promise.resolve({ permissions: {}, scope: 'turn' });
       case 'item/tool/requestUserInput':
         return this.#ask(params.itemId, listOf(params.questions)).then((answered) => ({
           answers: Object.fromEntries(answered.map(([{ id }, answer]) => [textOf(id), { answers: [answer] }])),

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Usage } from '../../protocol/events.ts';
 import type { Quota } from '../../protocol/lanes.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { clip } from '../../protocol/text.ts';
 import type { End } from '../driver.ts';
 import { amountOf, type Fields, fieldsOf, listOf, textOf } from '../fields.ts';
 import type { Turn } from '../turn.ts';
@@ -49,6 +51,10 @@ export class Translator {
         return void this.#count(fieldsOf(params.tokenUsage));
       case 'account/rateLimits/updated':
         return void this.#limits(quotasOf(fieldsOf(params.rateLimits)));
+      case 'model/rerouted': {
+        const text = `Codex answers with ${textOf(params.toModel)} in place of ${textOf(params.fromModel)}.`;
+        return void this.turn.push({ type: 'notice', text: clip(text, LIMITS.reasonChars) });
+      }
       case 'error':
         return params.willRetry ? this.#retrying(fieldsOf(params.error)) : undefined;
       case 'turn/completed': {

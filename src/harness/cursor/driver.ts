@@ -7,6 +7,7 @@ import type { Driver, Readiness, Setup } from '../driver.ts';
 import { parseFields } from '../fields.ts';
 import { unready } from '../readiness.ts';
 import { VendorProgram } from '../unasked/vendor.ts';
+import { answer } from './requests.ts';
 import { LABEL, refuses } from './rights.ts';
 import { LOGIN, LOGIN_MEND, ownVariables, start } from './start.ts';
 import { cursorCallOf } from './tool-call.ts';
@@ -37,7 +38,7 @@ export function createCursor(setup: Setup): Driver {
   }
 
   const acp = createAcp({
-    ...{ id, label: LABEL, probe, refuses },
+    ...{ id, label: LABEL, probe, refuses, answer },
     async start(spec, stamps) {
       const path = await program.path();
       if (!(await loggedIn(path))) throw new Failure('logged_out', `${LABEL} is not logged in. ${LOGIN_MEND}`);

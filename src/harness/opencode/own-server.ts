@@ -10,17 +10,8 @@ import { LABEL } from './ending.ts';
 import { chooseModel, listModels, shownModels } from './models.ts';
 import { projectConfig } from './project.ts';
 import { sessionOn } from './resume.ts';
+import { rulesFor } from './rules.ts';
 import { OpenCodeSession } from './session.ts';
-
-/**
- * The last rule that matches decides. Left off: the shell, which does not ask about every command and has the server's
- * password; sub-agents, which do not inherit these rules; and the server's own tools, which need not ask at all.
- */
-const RULES = Object.entries({
-  deny: ['*'],
-  ask: ['read', 'edit', 'glob', 'grep', 'webfetch', 'websearch', 'todowrite'],
-  allow: ['external_directory', 'question', 'invalid'],
-}).flatMap(([action, names]) => names.map((permission) => ({ permission, pattern: '*', action })));
 
 const MEND = 'Or remove opencode.serverUrl from the config, and Gangway starts a server itself.';
 const NO_HUB_FUEL = `Your own OpenCode server cannot take hub fuel. Run \`gangway lanes fuel opencode local\`. ${MEND}`;
@@ -88,7 +79,7 @@ async function attach(api: Api, home: string, spec: SessionSpec, host: Host): Pr
   const { ended } = await api.listen();
   const [offers, config] = await Promise.all([listModels(api), api.call('GET /config')]);
   const { providerID, modelID } = chooseModel(offers, spec.model ?? textOf(config.model), []);
-  const id = await sessionOn(api, spec.resume, RULES);
+  const id = await sessionOn(api, spec.resume, rulesFor(spec));
   // The server goes on with a turn that nobody follows any more.
   const abort = () => api.call(`POST /session/${id}/abort`, undefined, HEALTH_TIMEOUT_MS).catch(() => {});
   if (spec.resume) await abort();

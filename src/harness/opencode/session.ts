@@ -98,6 +98,8 @@ export class OpenCodeSession extends ProcessSession<Opened> {
     const { turn } = this;
     const seen = await this.#translator?.call(session, callID);
     if (!seen || !turn || turn !== this.turn) return NO_TURN;
+    // A call that leaves the folder asks twice.
+    if (!exact && seen.allowed) return { allow: true };
     seen.judged = true;
     const [tool, input] = exact ? [textOf(exact.tool), fieldsOf(exact.args)] : [seen.tool, seen.input];
     // It only tells the model what was wrong with another call.
@@ -112,7 +114,9 @@ export class OpenCodeSession extends ProcessSession<Opened> {
     const refusal = this.started.off.get(tool) ?? misleadingPath(tool, input);
     if (refusal) return refuse(refusal);
     const verdict = await this.permit(call, seen.parent);
-    return verdict.allow && !this.#has(call) ? refuse(`${call.tool} is not among this agent's tools.`) : verdict;
+    if (verdict.allow && !this.#has(call)) return refuse(`${call.tool} is not among this agent's tools.`);
+    seen.allowed = verdict.allow;
+    return verdict;
   }
 
   /** Every tool stays on offer, since OpenCode's free models are reported to refuse a shorter list. */
@@ -122,7 +126,7 @@ export class OpenCodeSession extends ProcessSession<Opened> {
     return localTools !== 'none' && localTools.includes(tool);
   }
 
-  async #answerPermission({ id, sessionID, tool }: Fields): Promise<void> {
+  async #answerPermission({ id, sessionID, tool, permission }: Fields): Promise<void> {
     const reply = (body: object) =>
       // The request is gone when the turn has been stopped, or another has been refused.
       this.started.api.call(`POST /permission/${encodeURIComponent(textOf(id))}/reply`, body).catch((error) => {
@@ -132,7 +136,15 @@ export class OpenCodeSession extends ProcessSession<Opened> {
     const judged: Promise<Verdict> = this.started.rpc
       ? Promise.resolve({ allow: true })
       : this.#judge(sessionID, fieldsOf(tool).callID);
-    const deciding = judged.then(async (verdict) => verdict.allow && reply({ reply: 'once' }));
+    const deciding = judged.then(async ({ allow }) => {
+      if (!allow) return;
+      // Its second request must not be open when another call is refused.
+      const twice = permission === 'external_directory' && !this.started.rpc;
+      const call = twice ? await this.#translator?.call(sessionID, fieldsOf(tool).callID) : undefined;
+      const ended = call && new Promise<void>((resolve) => (call.ended = resolve));
+      await reply({ reply: 'once' });
+      await Promise.race([ended, this.#translator?.idle]);
+    });
     this.#deciding.add(deciding);
     await deciding.finally(() => this.#deciding.delete(deciding));
     const verdict = await judged;

@@ -16,6 +16,9 @@ export interface Call {
   parent: string | undefined;
   /** It has been put to the policy. */
   judged?: boolean;
+  allowed?: boolean;
+  /** Called once it has run or failed. */
+  ended?(): void;
 }
 
 const QUIET = /^(server|session|message|permission|question|todo|file|plugin|catalog|mcp|lsp|vcs|project)\./;
@@ -148,6 +151,7 @@ export class Translator {
 
     const call = this.#calls.get(key);
     this.#calls.delete(key);
+    call?.ended?.();
     this.turn.settle(id, status === 'error' ? 'failed' : 'done', textOf(output) || textOf(error));
     if (status === 'completed' && call && !call.judged && tool !== 'invalid') {
       const cause = `${LABEL} ran ${clip(tool, 100)} without asking Gangway, so the turn was stopped.`;
