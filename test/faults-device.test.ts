@@ -1,9 +1,11 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { journalPath } from '../src/device/turns/journal.ts';
-import { effectsIn, release } from './kit/fake-worker.ts';
+import { effectsIn, promptOf, release } from './kit/fake-worker.ts';
 import type { FaultRig } from './kit/fault-rig.ts';
 import { expectNextRuns, expectWhole, halfway, hasEnded, test, until } from './kit/fault-test.ts';
+import { addPerson } from './kit/people.ts';
 import { killAll } from './kit/stack-process.ts';
 
 const ONE_SLOT = { config: { slots: 1 } };
@@ -22,11 +24,63 @@ describe.concurrent('on a device', { timeout: 120_000 }, () => {
     const rig = await open(NOTHING_WARM);
     const turn = await halfway(rig, { deaf: true, fork: true });
     await until(() => rig.workers().length >= 3);
+    const stoppedAt = Date.now();
     await rig.pair.call('POST /turns/:id/stop', { id: turn.turn });
     await turn.finished;
     expect(turn.end).toMatchObject({ status: 'stopped', reply: turn.text });
     await until(() => rig.workers().length === 0);
+    expect(Date.now() - stoppedAt).toBeLessThan(10_000);
     await expectNextRuns(rig, turn);
+  });
+
+  test('first messages arrive once and in order, however long their harness takes to start', async ({ open }) => {
+    const rig = await open();
+    writeFileSync(join(rig.folder, 'slow-start'), '');
+    async function converse(id: number) {
+      const first = await rig.start({ id, tokens: 2, call: true });
+      const second = await rig.start({ id: id + 1, tokens: 2, call: true }, first.conversation);
+      for (const turn of [first, second]) await expectWhole(rig, turn);
+      expect(effectsIn(rig.folder).filter((one) => one === id || one === id + 1)).toEqual([id, id + 1]);
+    }
+    await Promise.all([0, 2, 4, 6].map(converse));
+  });
+
+  test("a teammate's turn is held to the owner's ceiling, and is recorded as theirs", async ({ open }) => {
+    const rig = await open({ agents: ['careful'] });
+    const { pair } = rig;
+    const bo = await addPerson(pair, 'Bo');
+    const text = promptOf({ id: 1, tokens: 2, call: true });
+    const ask = async () => rig.view((await bo.call('POST /ask', { body: { agent: 'careful', text } })).turn);
+    const turn = await ask();
+    await until(() => turn.events.some(({ type }) => type === 'ask'));
+    const [{ id }] = (await pair.call('GET /inbox', {})).items;
+    const body = { decision: 'allow' } as const;
+    await expect(bo.call('POST /inbox/:id/answer', { id, body })).rejects.toMatchObject({ code: 'forbidden' });
+    await pair.call('POST /inbox/:id/answer', { id, body });
+    await turn.finished;
+    const { entries } = await pair.call('GET /audit', { query: { action: 'approval' } });
+    const { person } = await pair.call('GET /me', {});
+    expect(entries).toMatchObject([{ requester: { id: bo.id }, by: { id: person.id } }]);
+
+    await pair.cli(['allow', '--requesters', 'owner']);
+    const refused = await ask();
+    await refused.finished;
+    expect(refused.end).toMatchObject({ status: 'failed', reason: expect.stringContaining('requests from Bo') });
+    expect(effectsIn(rig.folder)).toEqual([1]);
+  });
+
+  test('three requests at once, one for an invented tool, are all shown and answered last first', async ({ open }) => {
+    const rig = await open({ agents: ['careful'] });
+    const turn = await rig.start({ id: 9, tokens: 2, three: true });
+    await until(() => turn.events.filter(({ type }) => type === 'ask').length === 3);
+    const { items } = await rig.pair.call('GET /inbox', {});
+    for (const [n, last] of [2, 1, 0].entries()) {
+      const id = items.find((item) => JSON.stringify(item).includes(`echo ${last}`))?.id ?? '';
+      await rig.pair.call('POST /inbox/:id/answer', { id, body: { decision: 'allow' } });
+      await until(() => effectsIn(rig.folder).length > n);
+    }
+    await expectWhole(rig, turn);
+    expect(effectsIn(rig.folder)).toEqual([2, 1, 0]);
   });
 
   test('a finished reply arrives once when the device is killed before, while or after sending it', async ({
@@ -101,6 +155,15 @@ describe.concurrent('on a device', { timeout: 120_000 }, () => {
 
     await fork(2);
     await pair.call('DELETE /agents/:id', { id });
+    await until(() => rig.workers().length === 0);
+  });
+
+  test('no process is left once a conversation is archived and has gone idle', async ({ open }) => {
+    const rig = await open({ config: { warm: { idleMinutes: 0.03 } } });
+    const turn = await halfway(rig, { fork: true });
+    await until(() => rig.workers().length >= 3);
+    await expectWhole(rig, turn);
+    await rig.pair.call('PATCH /conversations/:id', { id: turn.conversation, body: { archived: true } });
     await until(() => rig.workers().length === 0);
   });
 });

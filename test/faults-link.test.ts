@@ -1,11 +1,12 @@
-import { renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect } from 'vitest';
 import type { Home } from '../src/home/paths.ts';
-import { effectsIn, type Job, release } from './kit/fake-worker.ts';
+import { effectsIn, type Job, promptOf, release } from './kit/fake-worker.ts';
 import { expectNextRuns, expectWhole, halfway, test, until } from './kit/fault-test.ts';
 import type { Viewer } from './kit/fault-viewer.ts';
+import { makeRepository } from './kit/repository.ts';
 
 const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
 
@@ -74,6 +75,29 @@ describe.concurrent('between a hub and its device', { timeout: 120_000 }, () => 
     await until(() => rig.link.dropped.down > 0);
     rig.link.cut('client');
     await expectWhole(rig, turn);
+  });
+
+  test('a task whose link dies during a slow clone starts once, and other turns run meanwhile', async ({ open }) => {
+    const rig = await open();
+    const { pair, link } = rig;
+    const repo = makeRepository(pair, { 'a.txt': '' });
+    const [cloning, go] = [join(rig.folder, 'cloning'), join(rig.folder, 'go')];
+    const hook = `echo once >> '${cloning}'; until [ -e '${go}' ]; do sleep 0.05; done; exec`;
+    repo.git('config', '--global', 'uploadpack.packObjectsHook', hook);
+    const body = { agent: 'worker', repo: `file://${repo.remote}`, text: promptOf({ id: 1, tokens: 2 }) };
+    await pair.cli(['allow', '--remote', body.repo]);
+    const viewer = rig.view((await pair.call('POST /tasks', { body })).turn);
+    await until(() => viewer.end || existsSync(cloning));
+    expect(viewer.end).toBeUndefined();
+    link.silence('both');
+    link.cut('client');
+    await until(() => link.links > 1);
+    await expectWhole(rig, await rig.start({ id: 2, tokens: 2, call: true }));
+    expect(readFileSync(cloning, 'utf8')).toBe('once\n');
+    writeFileSync(go, '');
+    await viewer.finished;
+    expect(viewer.end).toMatchObject({ status: 'done', reply: expect.stringMatching(/^1\.0\s+1\.1 $/) });
+    expect(viewer.events.filter(({ type }) => type === 'start')).toHaveLength(1);
   });
 
   test('a turn that is stopped while its device is cut off stays stopped, and ends there too', async ({ open }) => {

@@ -145,6 +145,39 @@ test('two edits of an agent at once both land, and two retries at once make one 
   expect(retries.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
 });
 
+test('two agents that answer with a mention of each other wake nobody', async () => {
+  await hub.call('POST /agents', { body: { name: 'bob' } });
+  const device = await hub.connect();
+  let conversation: string | undefined;
+  for (const [agent, other] of [
+    ['ada', 'bob'],
+    ['bob', 'ada'],
+  ]) {
+    const viewer = await ask(hub, agent, 'go', conversation);
+    conversation = viewer.conversation;
+    device.emit(await device.next('run'), 1, START, say(`@${other} your turn`), DONE);
+    await viewer.until('end');
+  }
+  expect((await hub.call('GET /conversations/:id/messages', { id: conversation ?? '' })).messages).toHaveLength(4);
+});
+
+test('a hundred thousand events pass a viewer that reads nothing, and an old cursor gets only what it lacks', async () => {
+  const device = await hub.connect();
+  const stalled = await ask(hub, 'ada', 'count');
+  const run = await device.next('run');
+  device.emit(run, 1, START);
+  await stalled.until('start');
+  const hundred = Array.from({ length: 100 }, () => say('x'));
+  for (let seq = 2; seq < 100_000; seq += 100) device.emit(run, seq, ...hundred);
+  device.emit(run, 100_002, DONE);
+  await device.next('release');
+
+  const late = watch(hub, run.turn, `${run.epoch}.99001`);
+  expect((await late.until('end')).reply).toHaveLength(100_000);
+  expect(late.text()).toHaveLength(1_000);
+  await stalled.close();
+});
+
 test('events of another epoch settle nothing', async () => {
   const device = await hub.connect();
   const viewer = await ask(hub, 'ada', 'hello');

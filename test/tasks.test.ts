@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Grant } from '../src/protocol/agent.ts';
@@ -186,15 +186,19 @@ test('waits, and says why, for a repository that the device lacks, and clones on
 
 test('cleans up worktrees without losing anything, and makes one again for a follow-up', async () => {
   const repo = await start();
-  const [plain, stashed] = await Promise.all([
+  const [plain, stashed, other] = await Promise.all([
     repo.run('plain', ['echo b > b.txt']),
     repo.run('stash it', ['echo c > a.txt; git stash -q']),
+    repo.run('one beside', ['echo d > a.txt; git stash -q; echo e > e.txt']),
   ]);
   const worktree = (id: string) => join(stack.home.attempts, `${id}-1`);
   writeFiles(worktree(plain.id), { 'by-hand.txt': 'mine' });
+  symlinkSync(worktree(other.id), join(worktree(plain.id), 'door'));
   await configure({ tasks: { keepDays: 0 } });
   await expect.poll(() => existsSync(worktree(plain.id))).toBe(false);
   expect([repo.git('show', `${plain.branch}:by-hand.txt`), repo.git('fsck', '--no-dangling')]).toEqual(['mine', '']);
+  expect(repo.git('show', `${plain.branch}:door`)).toBe(worktree(other.id));
+  expect(readdirSync(worktree(other.id))).toContain('e.txt');
 
   stack.model.script('one more', [bash('cat b.txt by-hand.txt > both.txt')]);
   await stack.call('POST /tasks/:id/review', { id: plain.id, body: { text: 'one more' } });

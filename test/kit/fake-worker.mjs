@@ -33,11 +33,11 @@ async function say(job, from, to) {
   }
 }
 
-async function call(job) {
+async function call(job, name = 'Bash') {
   const id = `toolu_${randomUUID()}`;
   const input = { command: `echo ${job.id} >> effects` };
-  send({ type: 'assistant', message: { id, content: [{ type: 'tool_use', id, name: 'Bash', input }] } });
-  const request = { subtype: 'can_use_tool', tool_name: 'Bash', tool_use_id: id, input };
+  send({ type: 'assistant', message: { id, content: [{ type: 'tool_use', id, name, input }] } });
+  const request = { subtype: 'can_use_tool', tool_name: name, tool_use_id: id, input };
   send({ type: 'control_request', request_id: id, request });
   const verdict = await new Promise((resolve) => verdicts.set(id, resolve));
   const allowed = verdict?.behavior === 'allow';
@@ -59,10 +59,12 @@ async function perform(prompt) {
   await say(job, 0, job.tokens / 2);
   while (job.hold && !turn.stopped && !existsSync(`release-${job.id}`)) await sleep(20);
   if (job.call && !turn.stopped) await call(job);
+  if (job.three) await Promise.all(['Bash', 'Teleport', 'Bash'].map((name, id) => call({ id }, name)));
   await say(job, job.tokens / 2, job.tokens);
   send({ type: 'result', subtype: 'success', is_error: turn.stopped });
 }
 
+if (existsSync('slow-start')) await sleep(process.pid % 1000);
 for await (const line of createInterface({ input: process.stdin })) {
   const { type, request, request_id, response, uuid, message } = JSON.parse(line);
   if (type === 'control_response') verdicts.get(response.request_id)?.(response.response);

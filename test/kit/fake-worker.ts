@@ -23,6 +23,8 @@ export interface Job {
   deaf?: boolean;
   /** The fake alone: it starts grandchildren that ignore SIGTERM, in a session of their own. */
   fork?: boolean;
+  /** The fake alone: it makes the calls 0, 1 and 2 at once, the second to a tool that nobody knows. */
+  three?: boolean;
 }
 
 export function promptOf(job: Job): string {
