@@ -80,6 +80,15 @@ test('a used-up budget stops new and queued turns, says why, spares other people
   await work(await ask(member, 'bob', 'six'), used(1));
 });
 
+test('a budget in dollars alone stops a harness that reports no cost', async () => {
+  await hub.call('PUT /budgets', { body: { agent: 'ada', usd: 1 } });
+  const usage = { inputTokens: 1_050_000, cachedTokens: 1_000_000, outputTokens: 50_000, costUsd: null };
+  for (const text of ['one', 'two']) await work(await ask(hub, 'ada', text), usage);
+  await expect(ask(hub, 'ada', 'three')).rejects.toMatchObject({ code: 'over_budget' });
+  const limited = await hub.call('PUT /budgets', { body: { agent: 'ada', usd: 1, tokens: 5_000_000 } });
+  expect(limited).toMatchObject({ assumedUsd: 0, usedUp: false });
+});
+
 test("lowering an agent's budget stops its queue, only admins can raise it, and a month's lasts the month", async () => {
   await work(await ask(hub, 'ada', 'one'), used(2));
   vi.setSystemTime('2031-03-31T23:59Z');

@@ -2,6 +2,11 @@ import { dayText } from './days.ts';
 import type { Fuel } from './lanes.ts';
 import type { Budget, Spending } from './usage.ts';
 
+/** What a budget in dollars alone counts for uncached tokens that have no reported cost. */
+export const ASSUMED_USD_PER_MILLION = 5;
+
+export const ASSUMED_NOTE = `With no limit in tokens, turns with no reported cost count as $${ASSUMED_USD_PER_MILLION} a million uncached tokens.`;
+
 export function tokensOf({ inputTokens, outputTokens }: Pick<Spending, 'inputTokens' | 'outputTokens'>): number {
   return inputTokens + outputTokens;
 }
@@ -20,7 +25,7 @@ export function costText({ costUsd, unpricedTurns }: Spending): string {
 export function unpricedNote({ turns, unpricedTurns }: Spending): string | null {
   if (unpricedTurns === 0) return null;
   const share = `${unpricedTurns.toLocaleString('en')} of ${turns.toLocaleString('en')}`;
-  return `No cost was reported for ${share} ${turns === 1 ? 'turn' : 'turns'}. A budget in dollars does not count such turns.`;
+  return `No cost was reported for ${share} ${turns === 1 ? 'turn' : 'turns'}.`;
 }
 
 export function subjectText({ kind, name }: Budget['subject']): string {
@@ -43,8 +48,12 @@ export function noQuotaText(fuel: Fuel): string {
 }
 
 /** What a budget's period has used so far, in the units that it limits. */
-export function spentText({ usd, tokens, spent }: Budget): string {
+export function spentText({ usd, tokens, spent, assumedUsd }: Budget): string {
   const cost = spent.costUsd === null ? 'cost not reported' : costText(spent);
-  const amounts = [usd !== null && cost, tokens !== null && `${tokensOf(spent).toLocaleString('en')} tokens`];
+  const amounts = [
+    usd !== null && cost,
+    assumedUsd > 0 && `${dollars(assumedUsd)} assumed`,
+    tokens !== null && `${tokensOf(spent).toLocaleString('en')} tokens`,
+  ];
   return amounts.filter(Boolean).join(', ');
 }

@@ -39,6 +39,9 @@ export const Budget = z.object({
   usd: z.number().nullable(),
   tokens: z.int().nullable().describe('Input and output together.'),
   spent: Spending.describe('In the current period.'),
+  assumedUsd: z
+    .number()
+    .describe('What else counts against `usd`, for turns with no reported cost. 0 if `tokens` is set.'),
   usedUp: z.boolean(),
   resetsAt: z.int(),
 });

@@ -64,7 +64,7 @@ export function BudgetDialog({ budget, people, onSaved, onClose }: Props) {
             </select>
           )}
         </Field>
-        <Field label="Dollars" hint="Counts only harnesses that report a cost.">
+        <Field label="Dollars" hint="Set tokens too for a harness that reports no cost.">
           {(control) => (
             <input {...control} {...amount} step="any" value={usd} onChange={({ target }) => setUsd(target.value)} />
           )}

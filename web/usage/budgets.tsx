@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import { limitText, resetText, spentText, subjectText, tokensOf } from '../../src/protocol/spending.ts';
+import { ASSUMED_NOTE, limitText, resetText, spentText, subjectText, tokensOf } from '../../src/protocol/spending.ts';
 import type { Budget } from '../../src/protocol/usage.ts';
 import { call } from '../hub/call.ts';
 import { budgetsQuery } from '../hub/queries.ts';
@@ -9,7 +9,6 @@ import { useIsAdmin } from '../hub/use-is-admin.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { ConfirmDialog } from '../ui/confirm-dialog.tsx';
-import { counted } from '../ui/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { Bar } from './bar.tsx';
 import { BudgetDialog } from './budget-dialog.tsx';
@@ -55,10 +54,13 @@ export function Budgets() {
 }
 
 function BudgetRow({ budget, onOpen }: { budget: Budget; onOpen?: (open: Open) => void }) {
-  const { usd, tokens, spent, usedUp, period, resetsAt } = budget;
+  const { usd, tokens, spent, assumedUsd, usedUp, period, resetsAt } = budget;
   const name = subjectText(budget.subject);
   const which = `the ${period === 'day' ? 'daily' : 'monthly'} budget of ${name}`;
-  const share = Math.max((spent.costUsd ?? 0) / (usd || Infinity), tokensOf(spent) / (tokens || Infinity));
+  const share = Math.max(
+    ((spent.costUsd ?? 0) + assumedUsd) / (usd || Infinity),
+    tokensOf(spent) / (tokens || Infinity),
+  );
   return (
     <li className="space-y-1.5 p-3">
       <div className="flex items-center gap-1">
@@ -79,11 +81,7 @@ function BudgetRow({ budget, onOpen }: { budget: Budget; onOpen?: (open: Open) =
         <span>So far: {spentText(budget)}</span>
         <span>Resets {resetText(resetsAt)}</span>
       </p>
-      {tokens === null && spent.unpricedTurns > 0 && (
-        <p className="text-xs text-warn">
-          Not counted: {counted(spent.unpricedTurns, 'turn')} with no reported cost. Add a limit in tokens.
-        </p>
-      )}
+      {tokens === null && spent.unpricedTurns > 0 && <p className="text-xs text-warn">{ASSUMED_NOTE}</p>}
     </li>
   );
 }

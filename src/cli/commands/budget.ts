@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { limitText, resetText, spentText, subjectText } from '../../protocol/spending.ts';
+import { ASSUMED_NOTE, limitText, resetText, spentText, subjectText } from '../../protocol/spending.ts';
 import type { Budget } from '../../protocol/usage.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
@@ -76,7 +76,7 @@ async function set({ json, per, ...given }: Options, command: Command): Promise<
     budget,
     `${subjectText(budget.subject)} may spend ${limitText(budget)}. So far: ${stateText(budget)}.`,
   );
-  if (!json && budget.tokens === null) printNote('Turns whose harness reports no cost count only against --tokens.');
+  if (!json && budget.tokens === null) printNote(ASSUMED_NOTE);
 }
 
 async function list(options: JsonFlag): Promise<void> {

@@ -2,10 +2,12 @@ import { sql } from 'kysely';
 import { Failure } from '../../protocol/failure.ts';
 import { isPostgres, lock } from './locks.ts';
 import { ACCOUNTS } from './migrations/accounts.ts';
+import { BUDGETS } from './migrations/budgets.ts';
 import { CORE } from './migrations/core.ts';
 import { DECISIONS } from './migrations/decisions.ts';
 import { FILES } from './migrations/files.ts';
 import { JOBS } from './migrations/jobs.ts';
+import { LOOKUPS } from './migrations/lookups.ts';
 import { OPERATIONS } from './migrations/operations.ts';
 import { OVERVIEW } from './migrations/overview.ts';
 import { PEERS } from './migrations/peers.ts';
@@ -42,6 +44,8 @@ const MIGRATIONS: Migration[] = [
   REPLICAS,
   OPERATIONS,
   QUEUES,
+  BUDGETS,
+  LOOKUPS,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -166,7 +166,7 @@ export interface Tables
   /** `sealed` is the key, encrypted, and `hint` its last characters. */
   fuelKeys: { workspace: string; provider: Provider; url: string; sealed: string; hint: string; createdAt: number };
   /** One day's turns of one person, agent or device: those that `whose` asked for, or all if that is empty. */
-  spending: Record<keyof Spending, number> & {
+  spending: Record<keyof Spending | 'unpricedTokens', number> & {
     workspace: string;
     whose: string;
     /** Days since 1970, in UTC. */

@@ -1,6 +1,7 @@
+import { sql } from 'kysely';
 import { DAY_MS } from '../../protocol/days.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { limitText, resetText, subjectText, tokensOf } from '../../protocol/spending.ts';
+import { ASSUMED_USD_PER_MILLION, limitText, resetText, subjectText, tokensOf } from '../../protocol/spending.ts';
 import type { Budget } from '../../protocol/usage.ts';
 import { only, prepared } from '../db/prepared.ts';
 import type { Db, Row } from '../db/tables.ts';
@@ -13,7 +14,9 @@ const budgetsOver = prepared((db, { workspace, requester, agent }: Payers) =>
   db.selectFrom('budgets').selectAll().where('workspace', '=', workspace).where('subject', 'in', [requester, agent]),
 );
 
-const spentSince = prepared((db, { workspace, subject, day }: Row<'budgets'> & { day: number }) =>
+const MONTH = Array.from({ length: 31 }, (_, index) => index);
+
+const spentSince = prepared((db, { workspace, kind, subject, day }: Row<'budgets'> & { day: number }) =>
   db
     .selectFrom('spending')
     .select(SUMS)
@@ -23,7 +26,13 @@ const spentSince = prepared((db, { workspace, subject, day }: Row<'budgets'> & {
     ])
     .where('workspace', '=', workspace)
     .where('whose', '=', EVERYONE)
-    .where('day', '>=', day)
+    // Day by day, since a range would read what everyone else has spent too.
+    .where(
+      'day',
+      'in',
+      MONTH.map((later) => sql<number>`cast(${day} as integer) + ${sql.lit(later)}`),
+    )
+    .where('facet', '=', kind)
     .where('subject', '=', subject),
 );
 
@@ -32,7 +41,9 @@ export async function budgetView(db: Db, row: Row<'budgets'>): Promise<Budget> {
   const [start, resetsAt] = currentPeriod(period);
   const sums = only(await spentSince(db, { ...row, day: dayOf(start) }));
   const spent = spendingOf(sums);
-  const usedUp = (spent.costUsd ?? 0) >= (usd ?? Infinity) || tokensOf(spent) >= (tokens ?? Infinity);
+  // With no limit in tokens, nothing else would stop a harness that reports no cost.
+  const assumedUsd = tokens === null ? (Number(sums.unpricedTokens) * ASSUMED_USD_PER_MILLION) / 1e6 : 0;
+  const usedUp = (spent.costUsd ?? 0) + assumedUsd >= (usd ?? Infinity) || tokensOf(spent) >= (tokens ?? Infinity);
   return {
     id,
     subject: { kind, id: row.subject, name: sums[kind] ?? '' },
@@ -40,6 +51,7 @@ export async function budgetView(db: Db, row: Row<'budgets'>): Promise<Budget> {
     usd,
     tokens,
     spent,
+    assumedUsd,
     usedUp,
     resetsAt,
   };

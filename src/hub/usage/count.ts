@@ -19,7 +19,10 @@ export async function countMetered(tx: Tx, turn: Row<'turns'>): Promise<void> {
   const usage = await withMetered(tx, turn);
   if (!usage || !turn.endedAt) return;
   const more = minus(usage, parsed<Usage>(turn.usage) ?? NO_TOKENS);
-  await addToSums(tx.db, turn, turn.usage || turn.startedAt ? 0 : 1, { ...more, costUsd: null });
+  await addToSums(tx.db, turn, turn.usage || turn.startedAt ? 0 : 1, {
+    ...more,
+    costUsd: usage.costUsd === null ? null : 0,
+  });
 }
 
 /** The device and the gateway tell of the same calls, so the higher count holds. */

@@ -12,7 +12,15 @@ export const NOTHING: Spending = { turns: 0, ...NO_TOKENS, costUsd: 0, unpricedT
 
 /** Far above any real turn. A device that reports more cannot make the sums overflow. */
 const MOST = 1e10;
-const AMOUNTS = ['turns', 'unpricedTurns', 'inputTokens', 'cachedTokens', 'outputTokens', 'costUsd'] as const;
+const AMOUNTS = [
+  'turns',
+  'unpricedTurns',
+  'unpricedTokens',
+  'inputTokens',
+  'cachedTokens',
+  'outputTokens',
+  'costUsd',
+] as const;
 
 type Amounts = Record<(typeof AMOUNTS)[number], number>;
 type Spender = Pick<Row<'turns'>, 'workspace' | 'requester' | 'agent' | 'device'>;
@@ -44,7 +52,9 @@ const upsert = prepared((db, given: Spender & Amounts & { day: number }) => {
 
 /** Adds to today's sums: a turn, or with `turns` 0, more tokens of one that has been added. */
 export async function addToSums(db: Db, spender: Spender, turns: 0 | 1, usage: Usage): Promise<void> {
-  const given = { ...usage, turns, unpricedTurns: usage.costUsd === null ? turns : 0 };
+  const uncached = Math.max(0, usage.inputTokens - usage.cachedTokens) + usage.outputTokens;
+  const [unpricedTurns, unpricedTokens] = usage.costUsd === null ? [turns, uncached] : [0, 0];
+  const given = { ...usage, turns, unpricedTurns, unpricedTokens };
   await upsert(db, { ...spender, day: dayOf(Date.now()), ...amountsBy((name) => Math.min(given[name] ?? 0, MOST)) });
 }
 
@@ -53,7 +63,7 @@ export const SUMS = AMOUNTS.map((name) => sql<number | null>`sum(${sql.ref(`spen
 
 export function spendingOf(row: Record<keyof Amounts, number | null>): Spending {
   // PostgreSQL gives a sum of integers as text.
-  const sums = amountsBy((name) => Number(row[name]));
+  const { unpricedTokens: _, ...sums } = amountsBy((name) => Number(row[name]));
   const unpriced = sums.turns > 0 && sums.unpricedTurns === sums.turns;
   return { ...sums, costUsd: unpriced ? null : Number(sums.costUsd.toFixed(8)) };
 }
