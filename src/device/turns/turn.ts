@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Driver } from '../../harness/driver.ts';
 import type { DeviceEnd, FinalStatus, Usage } from '../../protocol/events.ts';
 import { Failure, messageOf } from '../../protocol/failure.ts';
@@ -162,7 +163,8 @@ export class Turn {
         requester: run.requester.name,
         prompt: run.prompt.text,
       });
-      this.begun = reporter.outbox.sync();
+      // After a warm harness has the prompt: the threads that sync would take the processor from it.
+      this.begun = setImmediate().then(() => reporter.outbox.sync());
     }
     const result = await work(this).catch((err): DeviceEnd => {
       if (!(err instanceof Failure) && !this.signal.aborted)
