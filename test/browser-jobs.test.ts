@@ -77,6 +77,7 @@ test('jobs show as a live tree with progress, are cancelled, take a follow-up, a
   await page.getByText('A job from @lead for Ann').waitFor();
   await replies(page).getByRole('listitem', { name: 'Job of guide' }).getByText('stopped').waitFor();
   await page.getByText('Replying to @worker').waitFor();
+  await button(page, 'Resume in a shell').waitFor();
   await say(page, 'Use oak');
   await started({ type: 'text', text: 'Oak it is.' }, { type: 'end', status: 'done' });
   await page.getByRole('link', { name: 'Build the pier', exact: true }).click();
@@ -154,6 +155,8 @@ test('a link opens at its message, only what is seen is read, and messages and t
   await page.getByRole('heading', { name: 'Lines' }).waitFor();
   await button(page, 'Archive conversation').click();
   await button(page, 'Archive').click();
+  await button(page, 'Rename conversation').waitFor({ state: 'detached' });
+  await button(page, 'Resume in a shell').waitFor();
   await button(page, 'Restore').click();
   await page.getByPlaceholder('Write a message').waitFor();
 });

@@ -46,6 +46,9 @@ test('on a phone, a task is added, commented on, held, handed back over a confli
   expect(await region(page, 'a.txt').getByRole('textbox').inputValue()).toBe('Spell it right');
   expect(await accessibilityFaults(page)).toEqual([]);
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+  await page.setViewportSize({ width: 1440, height: 900 });
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.setViewportSize(PHONE.viewport);
   await button(page, 'Review (1)').click();
   await button(dialog, 'Send review').click();
   await region(page, 'a.txt').getByText('three').waitFor();
@@ -59,7 +62,8 @@ test('on a phone, a task is added, commented on, held, handed back over a confli
   const card = region(page, 'In review').getByRole('listitem');
   await expect.poll(() => card.textContent()).toMatch(/@dev.*After the releaseHeldVerified at \w+high priority/);
   expect(await accessibilityFaults(page)).toEqual([]);
-  await card.getByRole('link').click();
+  await card.getByRole('link').press('Enter');
+  await page.locator('main:focus').waitFor();
   await page.getByRole('link', { name: 'Conversation', exact: true }).click();
   await page.getByRole('link', { name: 'Open the task' }).click();
 

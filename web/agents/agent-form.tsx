@@ -7,9 +7,9 @@ import { useOwnDevices } from '../devices/use-own-devices.ts';
 import { call } from '../hub/call.ts';
 import { agentsQuery } from '../hub/queries.ts';
 import { Button } from '../ui/button.tsx';
-import { ErrorNote } from '../ui/callout.tsx';
 import { Field } from '../ui/field.tsx';
 import { Fold } from '../ui/fold.tsx';
+import { FormFoot } from '../ui/form-foot.tsx';
 import { counted } from '../ui/format.ts';
 import { type AgentValues, changesBetween, settingsOf, valuesOf } from './agent-values.ts';
 import { DeviceField } from './device-field.tsx';
@@ -147,16 +147,13 @@ export function AgentForm({ agent, devices, brief, onSaved, onCancel }: Props) {
         </label>
       )}
       <p className="text-xs text-muted">Whoever asks this agent spends the model account of its device’s owner.</p>
-      <div className={`space-y-3 ${onCancel ? 'sticky -bottom-4 -m-4 mt-0 border-t bg-raised px-4 py-3' : ''}`}>
-        <ErrorNote error={save.error} />
-        <div className="flex items-center justify-end gap-2">
-          {agent && <p className="flex-1 text-xs text-muted">Changes apply from the next turn.</p>}
-          {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-          <Button type="submit" tone="primary" busy={save.isPending}>
-            {agent ? 'Save' : 'Create agent'}
-          </Button>
-        </div>
-      </div>
+      <FormFoot error={save.error}>
+        {agent && <p className="flex-1 text-xs text-muted">Changes apply from the next turn.</p>}
+        {onCancel && <Button onClick={onCancel}>Cancel</Button>}
+        <Button type="submit" tone="primary" busy={save.isPending}>
+          {agent ? 'Save' : 'Create agent'}
+        </Button>
+      </FormFoot>
     </form>
   );
 }

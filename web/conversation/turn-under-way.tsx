@@ -6,6 +6,9 @@ import { Ticking } from '../ui/time.tsx';
 import { StopButton } from './stop-button.tsx';
 import type { ReplyTurn } from './use-progress.ts';
 
+/** Meant for those who read the reason in a shell. */
+const WHERE_TO_ANSWER = /,? in the app or through `gangway inbox`/;
+
 export function TurnUnderWay({ turn }: { turn: ReplyTurn }) {
   const { status, reason, progress, startedAt, createdAt } = turn;
   const label = status === 'queued' ? 'Queued' : status === 'waiting' ? 'Waiting' : 'Working';
@@ -13,7 +16,7 @@ export function TurnUnderWay({ turn }: { turn: ReplyTurn }) {
     <div className="flex flex-wrap items-center gap-2 text-[13px] text-muted">
       {reason ? <Clock className="size-3.5 shrink-0 text-warn" /> : <Spinner className="text-accent" />}
       <div className="min-w-0 flex-1">
-        <p className="wrap-anywhere">{reason ? <WithCommands text={reason} /> : label}</p>
+        <p className="wrap-anywhere">{reason ? <WithCommands text={reason.replace(WHERE_TO_ANSWER, '')} /> : label}</p>
         {progress && <ProgressLine progress={progress} />}
       </div>
       <Ticking since={startedAt ?? createdAt} />

@@ -4,6 +4,7 @@ import { visible } from '../../src/protocol/text.ts';
 import { CallText } from '../ui/call-text.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { formatCost, formatTokens } from '../ui/format.ts';
+import { Markdown } from '../ui/markdown/markdown.tsx';
 import { Scrollable } from '../ui/scrollable.tsx';
 import { Spinner } from '../ui/spinner.tsx';
 import type { Block, CallBlock } from './blocks.ts';
@@ -28,7 +29,7 @@ export const BlockView = memo(({ block, running }: { block: Block; running: bool
         </Scrollable>
       );
     case 'text':
-      return <p className={`${PROSE} empty:hidden`}>{visible(block.text.trim())}</p>;
+      return block.text.trim() && <Markdown text={block.text} growing={running} />;
     case 'notice':
       return <p className={`${PROSE} text-xs text-muted`}>{visible(block.text)}</p>;
     case 'call':

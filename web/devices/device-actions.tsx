@@ -48,7 +48,7 @@ export function DeviceActions({ device }: { device: Device }) {
                 Pair again
               </Button>
             )}
-            <Button tone="quiet" className="ml-auto px-2!" onClick={() => setDialog('remove')}>
+            <Button tone="quiet" className="px-2! sm:ml-auto" onClick={() => setDialog('remove')}>
               Remove
             </Button>
           </>

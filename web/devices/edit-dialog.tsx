@@ -4,8 +4,8 @@ import type { Device } from '../../src/protocol/views.ts';
 import { call } from '../hub/call.ts';
 import { devicesQuery } from '../hub/queries.ts';
 import { Button } from '../ui/button.tsx';
-import { ErrorNote } from '../ui/callout.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { FormFoot } from '../ui/form-foot.tsx';
 import { LabelField, SlotsField } from './fields.tsx';
 
 export function EditDialog({ device, onClose }: { device: Device; onClose: () => void }) {
@@ -28,13 +28,12 @@ export function EditDialog({ device, onClose }: { device: Device; onClose: () =>
       >
         <LabelField value={label} onChange={setLabel} />
         <SlotsField value={slots} onChange={setSlots} />
-        <ErrorNote error={save.error} />
-        <div className="flex justify-end gap-2">
+        <FormFoot error={save.error}>
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" tone="primary" busy={save.isPending}>
             Save
           </Button>
-        </div>
+        </FormFoot>
       </form>
     </Dialog>
   );

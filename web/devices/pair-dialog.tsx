@@ -4,8 +4,8 @@ import type { Device } from '../../src/protocol/views.ts';
 import { call } from '../hub/call.ts';
 import { devicesQuery } from '../hub/queries.ts';
 import { Button } from '../ui/button.tsx';
-import { ErrorNote } from '../ui/callout.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { FormFoot } from '../ui/form-foot.tsx';
 import { LabelField } from './fields.tsx';
 import { PairingSteps } from './pairing-steps.tsx';
 
@@ -41,13 +41,12 @@ export function PairDialog({ device, onClose }: { device?: Device; onClose: () =
           ) : (
             <LabelField value={label} onChange={setLabel} />
           )}
-          <ErrorNote error={pair.error} />
-          <div className="flex justify-end gap-2">
+          <FormFoot error={pair.error}>
             <Button onClick={onClose}>Cancel</Button>
             <Button type="submit" tone="primary" busy={pair.isPending}>
               Make pairing string
             </Button>
-          </div>
+          </FormFoot>
         </form>
       )}
     </Dialog>

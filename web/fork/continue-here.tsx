@@ -8,9 +8,9 @@ import { factsOf } from '../../src/protocol/lanes.ts';
 import { visible } from '../../src/protocol/text.ts';
 import { call } from '../hub/call.ts';
 import { Button } from '../ui/button.tsx';
-import { ErrorNote } from '../ui/callout.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field, VERBATIM } from '../ui/field.tsx';
+import { FormFoot } from '../ui/form-foot.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 
 interface Props {
@@ -95,13 +95,12 @@ function ContinueForm({ id, session, onClose, plan }: Props & { plan: ForkPlan }
           )}
         </Field>
       )}
-      <ErrorNote error={forking.error} />
-      <div className="flex justify-end gap-2">
+      <FormFoot error={forking.error}>
         <Button onClick={onClose}>Cancel</Button>
         <Button type="submit" tone="primary" busy={forking.isPending}>
           {plan.agents.length > 0 ? 'Continue' : 'Add agent and continue'}
         </Button>
-      </div>
+      </FormFoot>
     </form>
   );
 }

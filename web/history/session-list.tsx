@@ -37,6 +37,8 @@ export function SessionList({ source, connected }: { source: Source; connected?:
   const list = useRef<HTMLUListElement>(null);
   function turnTo(next: string[]) {
     setPaging({ filter, cursors: next });
+    // The button is about to be out of sight, and perhaps disabled.
+    list.current?.focus({ preventScroll: true });
     list.current?.parentElement?.scrollIntoView();
   }
 
@@ -73,7 +75,12 @@ export function SessionList({ source, connected }: { source: Source; connected?:
         </Fold>
       )}
       {sessions.length > 0 ? (
-        <ul ref={list} aria-label="Sessions" className="divide-y overflow-hidden rounded-lg border">
+        <ul
+          ref={list}
+          tabIndex={-1}
+          aria-label="Sessions"
+          className="outline-none divide-y overflow-hidden rounded-lg border"
+        >
           {sessions.map((session) => (
             <Row key={session.key} source={source} session={session} connected={connected?.(session.key)} />
           ))}

@@ -9,7 +9,6 @@ import {
   inboxQuery,
   meQuery,
   notificationsQuery,
-  roomsQuery,
 } from './queries.ts';
 
 export function createQueryClient(): QueryClient {
@@ -52,8 +51,7 @@ export function keysChangedBy(change: Change): QueryKey[] {
   switch (change.what) {
     case 'message':
     case 'conversation':
-      // A room has its unread marks.
-      return [['conversations', change.room], conversationQuery(change.conversation).queryKey, roomsQuery.queryKey];
+      return [['conversations', change.room], conversationQuery(change.conversation).queryKey];
     case 'rooms':
       // A conversation is archived, and read, along with its room.
       return [[change.what], ['conversations'], ['conversation']];

@@ -78,8 +78,10 @@ function DeviceLink({ device, own, hubVersion }: { device: LinkedDevice; own: bo
         <div className="min-w-0 flex-1">
           <div className="flex flex-wrap items-center gap-x-2">
             <h3 className="truncate font-medium">{label}</h3>
-            <Badge tone={online ? 'good' : 'warn'}>{standing}</Badge>
-            {versionDiffers && <Badge tone="warn">hub has {hubVersion}</Badge>}
+            <Badge tone={online ? 'good' : 'warn'}>
+              <span className="block first-letter:uppercase">{standing}</span>
+            </Badge>
+            {versionDiffers && <Badge tone="warn">Hub has {hubVersion}</Badge>}
           </div>
           <p className="text-xs/5 text-muted wrap-anywhere">{facts.filter(Boolean).join(' · ')}</p>
         </div>

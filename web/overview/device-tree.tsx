@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
+import { Clock } from 'lucide-react';
 import { useState } from 'react';
 import type { NativeSession } from '../../src/protocol/history.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
@@ -8,16 +9,21 @@ import { ConnectedDot, harnessOf, titleOf } from '../history/session-marks.tsx';
 import { type OwnSessions, useOwnSessions } from '../history/use-own-sessions.ts';
 import { useSettled } from '../history/use-settled.ts';
 import { call } from '../hub/call.ts';
+import { inboxQuery } from '../hub/queries.ts';
 import { useConnected } from '../peers/use-connected.ts';
 import { FoldButton } from '../ui/fold-button.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { SearchBox } from '../ui/search-box.tsx';
 import { Spinner } from '../ui/spinner.tsx';
+import { useFolded } from '../ui/use-folded.ts';
 import { useActivity } from './use-activity.ts';
 
 const FEW = 5;
+const DEVICES = 20;
 const ROW =
   'flex h-7 w-full min-w-0 items-center gap-1.5 rounded-md px-2 text-left -outline-offset-2 hover:bg-hover pointer-coarse:h-10';
+/** In the sidebar, the title needs the room. */
+const WHOSE = 'max-w-1/3 shrink-0 truncate text-xs @max-3xs:sr-only';
 
 /** Each computer, with the conversations and hand-run sessions that it has. `onLeave` is called when one is opened. */
 export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
@@ -29,12 +35,12 @@ export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
   useActivity('sessions');
   const query = useQuery({
     queryKey: ['sessions', q, limit],
-    queryFn: async () => (await call('GET /overview/devices', { query: { q, limit } })).devices,
+    queryFn: () => call('GET /overview/devices', { query: { q, limit, devices: DEVICES } }),
     placeholderData: keepPreviousData,
     staleTime: 0,
   });
   const own = useOwnSessions(q, FEW);
-  const listed = query.data ?? [];
+  const listed = query.data?.devices ?? [];
   // The hub leaves out a computer on which it finds nothing, and knows nothing of hand-run sessions.
   const others = own.filter(
     ({ device, sessions }) => sessions.length > 0 && !listed.some(({ id }) => id === device.id),
@@ -42,7 +48,7 @@ export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
   const devices = [...listed, ...others.map(({ device }) => ({ ...device, sessions: [], more: false }))];
 
   return (
-    <div className="shrink-0 space-y-1 text-[13px]">
+    <div className="@container shrink-0 space-y-1 text-[13px]">
       <SearchBox
         aria-label="Find a session"
         placeholder="Find a session"
@@ -52,7 +58,7 @@ export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
       />
       <Loaded query={query}>
         {() => (
-          <ul aria-label="Sessions by computer">
+          <ul aria-label="Sessions by device">
             {devices.length === 0 && (
               <li className="px-2 py-1 text-muted">{q ? 'No session has such a title.' : 'No device is paired.'}</li>
             )}
@@ -66,6 +72,7 @@ export function DeviceTree({ onLeave }: { onLeave?: () => void }) {
                 onLeave={onLeave}
               />
             ))}
+            {query.data?.more && <li className="px-2 py-1 text-xs text-muted">Search to find other devices.</li>}
           </ul>
         )}
       </Loaded>
@@ -85,17 +92,10 @@ interface Props {
 }
 
 function Computer({ device: { id, label, owner, online, sessions, more }, own, searching, onMore, onLeave }: Props) {
-  const key = `folded ${id}`;
-  const [folded, setFolded] = useState(() => localStorage.getItem(key) !== null);
+  const [folded, toggle] = useFolded(id);
   const open = searching || !folded;
   const shown = onMore ? sessions.slice(0, FEW) : sessions;
   const working = sessions.filter(({ active }) => active).length;
-
-  function toggle() {
-    if (folded) localStorage.removeItem(key);
-    else localStorage.setItem(key, '');
-    setFolded(!folded);
-  }
 
   return (
     <li>
@@ -148,6 +148,7 @@ function Computer({ device: { id, label, owner, online, sessions, more }, own, s
 
 function SessionRow({ session, onLeave }: { session: Session; onLeave: Props['onLeave'] }) {
   const { room, conversation, title, agent, active } = session;
+  const waiting = useQuery(inboxQuery).data?.some((item) => item.conversation === conversation);
   return (
     <li>
       <Link
@@ -158,8 +159,9 @@ function SessionRow({ session, onLeave }: { session: Session; onLeave: Props['on
         className={`${ROW} aria-[current]:text-ink`}
       >
         <span className="flex-1 truncate">{title}</span>
-        {active && <span className="sr-only">working</span>}
-        {active ? <Spinner className="text-accent" /> : <span className="max-w-1/3 truncate text-xs">@{agent}</span>}
+        {active && <span className="sr-only">{waiting ? 'waiting for you' : 'working'}</span>}
+        {active && (waiting ? <Clock className="size-3.5 shrink-0 text-warn" /> : <Spinner className="text-accent" />)}
+        {!active && <span className={WHOSE}>@{agent}</span>}
       </Link>
     </li>
   );
@@ -186,7 +188,7 @@ function HandRunRow({
       >
         <span className="flex-1 truncate">{titleOf(session)}</span>
         {connected(device, session.key) && <ConnectedDot />}
-        <span className="shrink-0 text-xs">{harnessOf(session).split(' ')[0]}</span>
+        <span className={WHOSE}>{harnessOf(session).split(' ')[0]}</span>
       </Link>
     </li>
   );

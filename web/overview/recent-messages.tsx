@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router';
 import type { RecentMessage } from '../../src/protocol/overview.ts';
 import { visible } from '../../src/protocol/text.ts';
 import { Time } from '../ui/time.tsx';
+import { previewOf } from './preview.ts';
 
 export function RecentMessages({ messages }: { messages: RecentMessage[] }) {
   return (
@@ -20,7 +21,7 @@ export function RecentMessages({ messages }: { messages: RecentMessage[] }) {
               <span className="flex-1 truncate text-muted">in {title}</span>
               <Time at={createdAt} />
             </span>
-            <span className="line-clamp-2 wrap-anywhere">{visible(text)}</span>
+            <span className="line-clamp-2 wrap-anywhere">{visible(previewOf(text))}</span>
           </Link>
         </li>
       ))}

@@ -16,7 +16,7 @@ export function SendBox() {
         if (!room) return <p className="text-muted">There is no room to write in. Add one in the menu.</p>;
         return (
           <div className="space-y-2">
-            <label className="flex items-center gap-2 text-[13px] text-muted">
+            <label className="flex items-center gap-2 text-[13px] whitespace-nowrap text-muted">
               Send to
               <select
                 value={room}

@@ -2,9 +2,9 @@ import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { HostWarning } from '../devices/loopback-warning.tsx';
 import { Button } from '../ui/button.tsx';
-import { ErrorNote } from '../ui/callout.tsx';
 import { Command } from '../ui/command.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { FormFoot } from '../ui/form-foot.tsx';
 import { Time } from '../ui/time.tsx';
 
 interface Props {
@@ -31,13 +31,12 @@ export function LinkDialog({ title, make, onClose, children }: Props) {
         ) : (
           children
         )}
-        <ErrorNote error={error} />
-        <div className="flex justify-end gap-2">
+        <FormFoot error={error}>
           {!link && <Button onClick={onClose}>Cancel</Button>}
           <Button tone="primary" busy={isPending} onClick={link ? onClose : () => mutate()}>
             {link ? 'Done' : 'Make link'}
           </Button>
-        </div>
+        </FormFoot>
       </div>
     </Dialog>
   );

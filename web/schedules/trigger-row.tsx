@@ -37,7 +37,7 @@ export function TriggerRow({ kind, trigger, action, details, onEdit, children }:
           onClick={() => setUnfolded(!unfolded)}
           className="flex min-h-7 min-w-0 flex-1 items-center gap-1.5 rounded text-left font-medium"
         >
-          <span className="truncate">{name}</span>
+          <span className="min-w-0 wrap-anywhere">{name}</span>
           {paused && <Badge tone="warn">Paused</Badge>}
         </FoldButton>
         {may === 'change' && action}

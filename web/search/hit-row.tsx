@@ -1,6 +1,8 @@
 import { useRouter } from '@tanstack/react-router';
 import { FileText, History, MessageSquare, Pin, Workflow } from 'lucide-react';
 import type { MouseEvent } from 'react';
+import { HistoryHarness } from '../../src/protocol/history.ts';
+import { HARNESSES } from '../../src/protocol/lanes.ts';
 import type { Hit } from '../../src/protocol/search.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Time } from '../ui/time.tsx';
@@ -18,6 +20,7 @@ export function HitRow({ hit }: { hit: Hit }) {
   const { kind, title, snippet, link, author, room, device, archived, at } = hit;
   const { label, Icon } = KINDS[kind];
   const where = room && (room.kind === 'direct' ? 'direct' : `#${room.name}`);
+  const harness = kind === 'session' && HistoryHarness.safeParse(author).data;
   const { history } = useRouter();
   /** Not the router's link, which would write a session's item `12.0` as `12`. */
   function follow(event: MouseEvent) {
@@ -45,7 +48,7 @@ export function HitRow({ hit }: { hit: Hit }) {
             <Marked pieces={snippet} />
           </p>
           <p className="truncate text-xs/5 text-muted">
-            {[label, where, device?.name, author].filter(Boolean).join(' · ')}
+            {[label, where, device?.name, harness ? HARNESSES[harness].label : author].filter(Boolean).join(' · ')}
           </p>
         </div>
       </a>

@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Button } from '../ui/button.tsx';
-import { ErrorNote } from '../ui/callout.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { FormFoot } from '../ui/form-foot.tsx';
 
 interface Props {
   title: string;
@@ -26,13 +26,12 @@ export function SaveDialog({ title, verb, save, onClose, children }: Props) {
         }}
       >
         {children}
-        <ErrorNote error={saving.error} />
-        <div className="flex justify-end gap-2">
+        <FormFoot error={saving.error}>
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" tone="primary" busy={saving.isPending}>
             {verb}
           </Button>
-        </div>
+        </FormFoot>
       </form>
     </Dialog>
   );

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { Archive, ChevronRight, Plus, TriangleAlert } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, use, useDeferredValue, useState } from 'react';
+import { lazy, type ReactNode, Suspense, use, useDeferredValue } from 'react';
 import type { Room } from '../../src/protocol/views.ts';
 import { agentsQuery, roomsQuery } from '../hub/queries.ts';
 import { useWaitingCount } from '../inbox/use-waiting-count.ts';
@@ -9,6 +9,7 @@ import { iconOf } from '../rooms/room-icon.ts';
 import { UnreadMark } from '../rooms/unread-mark.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { useFolded } from '../ui/use-folded.ts';
 import { type Overlay, ShowOverlay } from './overlay.ts';
 import { NO_PATH, PLACES } from './places.ts';
 
@@ -47,8 +48,9 @@ export function Sidebar({ onLeave }: { onLeave?: () => void }) {
       .map((room) => <RoomLink key={room.id} room={room} onLeave={onLeave} />);
 
   return (
-    <nav aria-label="Main" className="flex h-full min-h-0 flex-col">
-      <div className="relative flex min-h-0 flex-1 flex-col gap-px overflow-y-auto p-2">
+    // Only a tall window with a mouse has room to keep the last links in sight.
+    <nav aria-label="Main" className="relative flex h-full min-h-0 flex-col overflow-y-auto">
+      <div className="relative flex flex-1 flex-col gap-px p-2 roomy:min-h-0 roomy:overflow-y-auto">
         <button
           type="button"
           onClick={opens('palette')}
@@ -77,7 +79,7 @@ export function Sidebar({ onLeave }: { onLeave?: () => void }) {
         >
           {links(true)}
         </Group>
-        <Group title="Computers">
+        <Group title="Devices">
           <Suspense>{opened && <DeviceTree onLeave={onLeave} />}</Suspense>
         </Group>
       </div>
@@ -87,13 +89,7 @@ export function Sidebar({ onLeave }: { onLeave?: () => void }) {
 }
 
 function Group({ title, actions, children }: { title: string; actions?: ReactNode; children: ReactNode }) {
-  const key = `folded ${title}`;
-  const [folded, setFolded] = useState(() => localStorage.getItem(key) !== null);
-  function toggle() {
-    if (folded) localStorage.removeItem(key);
-    else localStorage.setItem(key, '');
-    setFolded(!folded);
-  }
+  const [folded, toggle] = useFolded(title);
   return (
     <>
       <div className="mt-2.5 flex shrink-0 items-center">

@@ -6,9 +6,10 @@ import { visible } from '../../src/protocol/text.ts';
 import { call, callPatiently } from '../hub/call.ts';
 import { SaveDialog } from '../settings/save-dialog.tsx';
 import { Button } from '../ui/button.tsx';
-import { Callout, ErrorNote } from '../ui/callout.tsx';
+import { Callout } from '../ui/callout.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field } from '../ui/field.tsx';
+import { FormFoot } from '../ui/form-foot.tsx';
 import { counted } from '../ui/format.ts';
 import { Tick } from '../ui/tick.tsx';
 import { RunsWarning } from './changed-files.tsx';
@@ -124,13 +125,12 @@ export function ConflictDialog({ task, paths, onClose }: { task: Task; paths: st
           ))}
         </ul>
         <p>@{task.agent.name} can merge in the newest base and resolve them, for you to review again.</p>
-        <ErrorNote error={handBack.error} />
-        <div className="flex justify-end gap-2">
+        <FormFoot error={handBack.error}>
           <Button onClick={onClose}>Not now</Button>
           <Button tone="primary" busy={handBack.isPending} onClick={() => handBack.mutate()}>
             Hand it back
           </Button>
-        </div>
+        </FormFoot>
       </div>
     </Dialog>
   );

@@ -7,6 +7,7 @@ import { call } from '../hub/call.ts';
 import { Badge } from '../ui/badge.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
+import { WithCommands } from '../ui/command.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Time } from '../ui/time.tsx';
 import { Bar } from '../usage/bar.tsx';
@@ -57,7 +58,11 @@ export function TransferRow({ transfer, onChanged }: { transfer: Transfer; onCha
       {!endedAt && <Bar share={size ? bytes / size : 0} />}
       {!endedAt && <p className="text-xs text-muted tabular-nums">{progressText(transfer)}</p>}
       {landedAt && <p className="font-mono text-xs text-muted">{landedAt}</p>}
-      {state === 'failed' && <p className="text-xs text-warn">{reason}</p>}
+      {state === 'failed' && reason && (
+        <p className="text-xs text-warn">
+          <WithCommands text={reason} />
+        </p>
+      )}
       <ErrorNote error={action.error} />
     </li>
   );

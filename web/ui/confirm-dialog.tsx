@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { Button } from './button.tsx';
-import { ErrorNote } from './callout.tsx';
 import { Dialog } from './dialog.tsx';
+import { FormFoot } from './form-foot.tsx';
 
 interface Props {
   title: string;
@@ -17,13 +17,12 @@ export function ConfirmDialog({ title, consequence, verb, act, onClose }: Props)
     <Dialog title={title} onClose={onClose}>
       <div className="space-y-4">
         <p>{consequence}</p>
-        <ErrorNote error={action.error} />
-        <div className="flex justify-end gap-2">
+        <FormFoot error={action.error}>
           <Button onClick={onClose}>Cancel</Button>
           <Button tone="danger" busy={action.isPending} onClick={() => action.mutate()}>
             {verb}
           </Button>
-        </div>
+        </FormFoot>
       </div>
     </Dialog>
   );

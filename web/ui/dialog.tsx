@@ -21,7 +21,7 @@ export function Dialog({ title, place = 'centre', onClose, children }: Props) {
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    dialog?.querySelector<HTMLElement>('input')?.focus();
+    (dialog?.querySelector('input') ?? dialog?.querySelector('select'))?.focus();
     return () => dialog?.close();
   }, []);
   return (

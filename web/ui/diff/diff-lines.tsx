@@ -67,12 +67,13 @@ export function DiffRows({ rows, below, onComment }: RowsProps) {
 function Line({ row, onComment }: { row: DiffRow } & Pick<RowsProps, 'onComment'>) {
   const { kind, text, before, after } = row;
   const { sign, tone } = LOOKS[kind];
-  const number = 'w-11 shrink-0 text-right text-muted select-none';
+  // Drawn by the style sheet, so that they are neither copied nor a second name for the button.
+  const number = 'w-11 shrink-0 text-right text-muted before:content-[attr(data-number)]';
   const gutter = (
     <>
-      <span className={`${number} max-sm:hidden`}>{before}</span>
-      <span className={`${number} max-sm:hidden`}>{after}</span>
-      <span className={`${number} sm:hidden`}>{after ?? before}</span>
+      <span className={`${number} max-sm:hidden`} data-number={before} />
+      <span className={`${number} max-sm:hidden`} data-number={after} />
+      <span className={`${number} sm:hidden`} data-number={after ?? before} />
       <span className="w-5 shrink-0 text-center select-none">{sign}</span>
     </>
   );
