@@ -7,7 +7,7 @@ import { type Pair, startPair } from '../test/kit/pair.ts';
 import { ROOT } from './bundle.ts';
 import { privateBuild } from './private-build.ts';
 
-const DESKTOP = { viewport: { width: 1280, height: 800 } };
+const DESKTOP = { viewport: { width: 1280, height: 900 } };
 
 /** Shows the scratch home as ~, as a reader's own would be. */
 function shortenHome(page: Page, home: string) {
@@ -24,7 +24,8 @@ async function takeAll(browser: Browser, pair: Pair): Promise<void> {
     const page = await browser.newPage({ reducedMotion: 'reduce', ...options });
     await page.goto((await pair.call('POST /login-links', {})).loginUrl);
     await page.waitForURL(/\/rooms/);
-    await page.goto(pair.url + path, { waitUntil: 'networkidle' });
+    await page.goto(pair.url + path);
+    if (options === DESKTOP) await page.getByRole('navigation', { name: 'Main' }).getByText('prices rounded').waitFor();
     await page.getByText(last).first().waitFor();
     await shortenHome(page, home);
     const file = join('docs/images', `${name}.png`);
