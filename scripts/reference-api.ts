@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { API, type Route } from '../src/protocol/api.ts';
+import { API } from '../src/protocol/api.ts';
+import type { Route } from '../src/protocol/route.ts';
 import { code, GENERATED, table } from './reference-markdown.ts';
 
 const INTRO = `All paths are under \`/api/v1\`. [HTTP API](../api.md) has the conventions, and \`GET /api/v1/openapi.json\` the full schemas.

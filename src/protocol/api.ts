@@ -59,7 +59,6 @@ export const API = {
   ...CONVERSATION_TOOL_API,
 } as const satisfies Record<string, Route>;
 
-export type { Route };
 export type Api = typeof API;
 export type RouteKey = keyof Api;
 export type AnswerOf<K extends RouteKey> = z.output<Api[K]['answer']>;

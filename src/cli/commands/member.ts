@@ -1,6 +1,7 @@
 import { Argument, type Command, Option } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import { allMembers } from '../../protocol/all-members.ts';
+import { dayText } from '../../protocol/days.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { ROLES, type Role } from '../../protocol/roles.ts';
 import { type JsonFlag, jsonOption, shareExamples, wholeNumber } from '../help.ts';
@@ -48,15 +49,14 @@ export function define(command: Command): void {
 }
 
 const connect = () => connectHub(findHome(process.env));
-const day = (at: number) => new Date(at).toISOString().slice(0, 10);
 
 async function list(options: JsonFlag): Promise<void> {
   const { call } = await connect();
   const [members, { person }] = await Promise.all([allMembers(call), call('GET /me', {})]);
   const isAdmin = members.some(({ id, role }) => id === person.id && role !== 'member');
   const invitations = isAdmin ? (await call('GET /invitations', {})).invitations : [];
-  const people = members.map(({ username, name, role, joinedAt }) => [username, name, role, day(joinedAt)]);
-  const open = invitations.map(({ id, role, by, expiresAt }) => [id, role, by.name, day(expiresAt)]);
+  const people = members.map(({ username, name, role, joinedAt }) => [username, name, role, dayText(joinedAt)]);
+  const open = invitations.map(({ id, role, by, expiresAt }) => [id, role, by.name, dayText(expiresAt)]);
   const tables = [table([['USERNAME', 'NAME', 'ROLE', 'JOINED'], ...people])];
   if (open.length > 0) tables.push(table([['INVITATION', 'ROLE', 'BY', 'EXPIRES'], ...open]));
   report(options, { members, invitations }, tables.join('\n\n'));
@@ -68,7 +68,7 @@ async function invite(options: JsonFlag & { role: Role; days: number }): Promise
   });
   report(options, made, made.url);
   if (options.json) return;
-  printNote(`Good once, until ${day(made.expiresAt)}. To end it: gangway member revoke ${made.id}`);
+  printNote(`Good once, until ${dayText(made.expiresAt)}. To end it: gangway member revoke ${made.id}`);
   noteIfLocal(made.url, 'gangway member invite');
 }
 

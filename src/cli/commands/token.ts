@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import type { Call } from '../../protocol/client.ts';
+import { dayText } from '../../protocol/days.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { type JsonFlag, jsonOption, shareExamples } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
@@ -49,12 +50,7 @@ async function read(call: Call) {
 async function list(options: JsonFlag): Promise<void> {
   const { call } = await connectHub(findHome(process.env));
   const { tokens, sessions, all } = await read(call);
-  const rows = all.map(({ id, name, kind, createdAt }) => [
-    id,
-    name,
-    kind,
-    new Date(createdAt).toISOString().slice(0, 10),
-  ]);
+  const rows = all.map(({ id, name, kind, createdAt }) => [id, name, kind, dayText(createdAt)]);
   const none = 'You have no API tokens. Make one with `gangway token create`.';
   report(options, { tokens, sessions }, rows.length > 0 ? table([['ID', 'NAME', 'KIND', 'CREATED'], ...rows]) : none);
 }
