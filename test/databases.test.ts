@@ -5,6 +5,7 @@ import { openDatabase } from '../src/hub/db/open.ts';
 import { contentsOf, databaseOf } from './kit/database.ts';
 import { putFile } from './kit/files.ts';
 import { startTestHub, type TestHub } from './kit/hub.ts';
+import { addPerson } from './kit/people.ts';
 
 let hub: TestHub;
 beforeEach(async () => {
@@ -51,4 +52,27 @@ test('a database of a newer Gangway is refused and left as it was', async () => 
   const opening = openDatabase(newer.home, newer.databaseUrl ? { url: newer.databaseUrl } : undefined);
   await expect(opening).rejects.toMatchObject({ code: 'database_newer' });
   expect(await stored()).toEqual(before);
+});
+
+test('a quiet member still finds their own audit entries and device among those of a busy team', async () => {
+  const [ann, bob] = [await addPerson(hub, 'Ann'), await addPerson(hub, 'Bob')];
+  await hub.addDevice('desk', 1, ann);
+  await ann.call('POST /agents', { body: { name: 'ada' } });
+  const { turn } = await bob.call('POST /ask', { body: { agent: 'ada', text: 'Hello' } });
+  await hub.call('POST /turns/:id/stop', { id: turn });
+  const seen = () => Promise.all([ann, bob].map(async ({ call }) => (await call('GET /audit', {})).entries));
+  const before = await seen();
+  for (const entries of before) expect(entries.filter((entry) => entry.turn?.id === turn)).toHaveLength(2);
+
+  const db = databaseOf(hub);
+  onTestFinished(() => db.destroy());
+  const [{ id: workspace }] = (await hub.call('GET /me', {})).workspaces;
+  const other = { workspace, at: 1, action: 'room', outcome: 'added', subject: '' } as const;
+  const others = Array.from({ length: 2_100 }, (_, index) => ({ ...other, id: `aud_z${index}` }));
+  await db.insertInto('audit').values(others).execute();
+  expect(await seen()).toEqual(before);
+  expect(await ann.call('GET /overview/devices', { query: { devices: 1 } })).toMatchObject({
+    devices: [{ label: 'desk', sessions: [{ title: 'Hello' }] }],
+    more: true,
+  });
 });

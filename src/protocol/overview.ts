@@ -58,7 +58,13 @@ export const OVERVIEW_API = {
         .default('')
         .describe("Part of a session's title or a device's label."),
       limit: z.coerce.number<number>().int().min(1).max(LIMITS.pageItems).default(10).describe('Sessions per device.'),
+      devices: z.coerce
+        .number<number>()
+        .int()
+        .min(1)
+        .optional()
+        .describe("At most so many: the caller's own, then those online."),
     }),
-    answer: z.object({ devices: z.array(DeviceSessions) }),
+    answer: z.object({ devices: z.array(DeviceSessions), more: z.boolean().describe('Devices were left out.') }),
   },
 } as const satisfies Record<string, Route>;

@@ -72,7 +72,8 @@ export async function saveAgent(
     await tx.db
       .insertInto('agents')
       .values(row)
-      .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+      // If the id were set too, SQLite would read every table that refers to agents.
+      .onConflict((conflict) => conflict.column('id').doUpdateSet({ ...row, id: undefined }))
       .execute();
     const detail = differences(current, row);
     await record(

@@ -56,7 +56,11 @@ export async function listJobs(hub: Hub, caller: Caller, filter: JobFilter): Pro
   if (state === 'working') {
     const open = hub.db.selectFrom('turns').select('conversation').where('endedAt', 'is', null);
     query = query.where('jobs.conversation', 'in', open);
-  } else if (state) query = query.where('turns.endedAt', state === 'archived' ? '<' : '>=', old);
+  } else if (state === 'finished') {
+    // Or the latest turn of every job that there ever was would be looked up.
+    const lately = hub.db.selectFrom('turns').select('conversation').where('endedAt', '>=', old);
+    query = query.where('jobs.conversation', 'in', lately).where('turns.endedAt', '>=', old);
+  } else if (state) query = query.where('turns.endedAt', '<', old);
   const rows = await query.execute();
   const turns = new Map(
     (

@@ -17,7 +17,6 @@ const MESSAGES = 100;
  */
 const REFERENCES = {
   turns: ['conversation', 'message', 'parent', 'task'],
-  audit: ['turn'],
   inbox: ['turn'],
   mail: ['turn'],
   firings: ['turn'],

@@ -83,13 +83,16 @@ export async function removeMember(hub: Hub, by: string, find: (db: Db) => Promi
       .where('room', 'in', (eb) => eb.selectFrom('rooms').select('id').where('workspace', '=', workspace))
       .execute();
     for (const what of ['rooms', 'agents', 'devices'] as const) announce(tx, workspace, { what });
-    return tx.db
-      .selectFrom('turns')
-      .select(['id', 'epoch'])
-      .where('workspace', '=', workspace)
-      .where('endedAt', 'is', null)
-      .where((eb) => eb.or([eb('requester', '=', id), ...agents.map((agent) => eb('agent', '=', agent))]))
-      .execute();
+    return (
+      tx.db
+        .selectFrom('turns')
+        .select(['id', 'epoch'])
+        // By room, or SQLite would read all the workspace's turns and not just the open ones.
+        .where('room', 'in', tx.db.selectFrom('rooms').select('id').where('workspace', '=', workspace))
+        .where('endedAt', 'is', null)
+        .where((eb) => eb.or([eb('requester', '=', id), ...agents.map((agent) => eb('agent', '=', agent))]))
+        .execute()
+    );
   });
   await stopEach(hub, open, by);
 }

@@ -1,4 +1,3 @@
-import { sql } from 'kysely';
 import { Failure } from '../../protocol/failure.ts';
 import type { Attachment } from '../../protocol/views.ts';
 import { detach } from '../attachments/attach.ts';
@@ -91,8 +90,7 @@ async function erase(tx: Tx, message: Found): Promise<void> {
   await db
     .updateTable('audit')
     .set({ subject: 'A deleted message' })
-    // A literal, or the partial index would not be used.
-    .where('outcome', '=', sql.lit('asked'))
+    .where('outcome', '=', 'asked')
     .where('turn', 'in', askedBy(db, message))
     .execute();
   if (!turn) return;

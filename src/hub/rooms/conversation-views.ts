@@ -2,6 +2,7 @@ import { Failure } from '../../protocol/failure.ts';
 import type { Conversation } from '../../protocol/views.ts';
 import type { Db } from '../db/tables.ts';
 import { type Caller, found, mayRead } from '../people/access.ts';
+import { newestIn } from './newest.ts';
 import { readableRooms } from './rooms.ts';
 import { unreadColumns } from './unread.ts';
 
@@ -57,26 +58,12 @@ export function listConversations(
   );
 }
 
-/** Merges the head of each room's index, which is quicker than sorting all of a workspace's conversations. */
 export async function recentConversations(
   db: Db,
   caller: Caller,
   workspace: string,
   limit: number,
 ): Promise<Conversation[]> {
-  let newest: { id: string; updatedAt: number }[] = [];
-  for (const room of await readableRooms(db, caller, workspace).where('archivedAt', 'is', null).execute()) {
-    const head = await db
-      .selectFrom('conversations')
-      .select(['id', 'updatedAt'])
-      .where('room', '=', room.id)
-      .where('job', 'is', null)
-      .where('archivedAt', 'is', null)
-      .where('updatedAt', '>', newest[limit - 1]?.updatedAt ?? 0)
-      .orderBy('updatedAt', 'desc')
-      .limit(limit)
-      .execute();
-    newest = [...newest, ...head].sort((a, b) => b.updatedAt - a.updatedAt).slice(0, limit);
-  }
-  return viewsOf(select(db, caller).where('c.id', 'in', ['', ...newest.map(({ id }) => id)]));
+  const newest = await newestIn(db, readableRooms(db, caller, workspace).where('archivedAt', 'is', null), limit);
+  return viewsOf(select(db, caller).where('c.id', 'in', ['', ...newest]));
 }

@@ -30,7 +30,8 @@ export async function run(tx: Tx, trigger: TriggerRow, cause: Firing['cause']): 
   const lastRun = tx.db
     .selectFrom('schedules')
     .innerJoin('turns as first', 'first.id', 'schedules.lastTurn')
-    .innerJoin('turns as own', 'own.conversation', 'first.conversation')
+    .innerJoin('messages', 'messages.conversation', 'first.conversation')
+    .innerJoin('turns as own', 'own.id', 'messages.turn')
     .select('own.id')
     .where('schedules.id', '=', trigger.id)
     .where((eb) => eb('own.id', '=', eb.ref('first.id')).or('own.task', '=', eb.ref('first.task')));

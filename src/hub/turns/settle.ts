@@ -35,7 +35,9 @@ export async function stopQueued(tx: Tx, workspace: string, usedUp: Budget[]): P
       .selectFrom('turns')
       .selectAll()
       .where('endedAt', 'is', null)
-      .where((eb) => eb.and({ workspace, epoch: 0 }))
+      // By room, or SQLite would read all the workspace's turns and not just the open ones.
+      .where('room', 'in', tx.db.selectFrom('rooms').select('id').where('workspace', '=', workspace))
+      .where('epoch', '=', 0)
       .where(budget.subject.kind === 'agent' ? 'agent' : 'requester', '=', budget.subject.id)
       .execute();
     const reason = await reasonOf(tx.db, workspace, budget);
