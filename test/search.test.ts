@@ -220,6 +220,7 @@ test('people, turns and summaries get only what their audience may read', async 
   const told = JSON.stringify(await device.next('run'));
   expect(told).toContain('heron in the open');
   expect(told).not.toContain('in secret');
+  expect(told).toContain('"grants":["read"]');
   expect(told.match(/```/g)).toHaveLength(2);
   expect(await summarise('ada', 'heron')).toMatchObject({ hits: 3, withheld: 0 });
   await expect(summarise('bob', 'secret')).rejects.toMatchObject({ code: 'not_in_room' });

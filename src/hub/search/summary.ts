@@ -44,6 +44,12 @@ export async function summarise(tx: Tx, caller: PersonCaller, body: Search & { b
   const { message, position } = await postAsPerson(tx, caller, place, { text, attachments: [] });
   // Or the copies would be found beside the hits, and after those have been deleted.
   await db.deleteFrom('searchQueue').where('id', '=', message).execute();
-  const turn = await enqueue(tx, place, agent, { requester: caller.person, prompt: position, text: title });
+  // A hit may read like an order, and a coding agent would otherwise carry it out with no prompt.
+  const turn = await enqueue(tx, place, agent, {
+    requester: caller.person,
+    prompt: position,
+    text: title,
+    grants: ['read'],
+  });
   return { turn, conversation: place.conversation, hits: given.length, withheld };
 }
