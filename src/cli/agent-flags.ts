@@ -60,6 +60,7 @@ const Settings = AgentSettings.extend({ model: ModelId.nullable(), pool: z.array
 /** The settings that these flags name. A bad value is wrong usage, and is caught before anything is changed. */
 export function settingsOf(flags: AgentFlags): Partial<z.infer<typeof Settings>> {
   const cleared = <T>(value: T | false | undefined) => (value === false ? null : value);
+  const servers = flags.mcp ? readServers(flags.mcp) : undefined;
   const parsed = Settings.partial().safeParse({
     name: flags.name,
     harnesses: flags.harness?.split(',').map(choiceOf),
@@ -72,7 +73,7 @@ export function settingsOf(flags: AgentFlags): Partial<z.infer<typeof Settings>>
     tools: flags.tools,
     grants: cleared(flags.grant),
     verify: flags.verify === false ? [] : flags.verify,
-    mcpServers: flags.mcp === false ? [] : flags.mcp && readServers(flags.mcp),
+    mcpServers: flags.mcp === false ? [] : (servers ?? flags.mcp),
     charter: flags.charterFile === undefined ? flags.charter : readCharter(flags.charterFile),
   });
   if (parsed.data?.harnesses?.[0]?.model && flags.model !== undefined) {
@@ -89,7 +90,10 @@ export function settingsOf(flags: AgentFlags): Partial<z.infer<typeof Settings>>
     );
   }
   if (field === 'grants') throw new Failure('usage', `--grant takes ${Grant.options.join(', ')}.`);
-  if (issue && field === 'mcpServers') throw new Failure('usage', `${flags.mcp}: ${describeIssue(issue, field)}.`);
+  if (issue && field === 'mcpServers') {
+    const path = issue.path.map((key, depth) => (depth === 1 ? (servers?.[Number(key)]?.name ?? key) : key));
+    throw new Failure('usage', `${flags.mcp}: ${describeIssue({ ...issue, path }, field)}.`);
+  }
   const subject = field === 'name' ? `The name "${flags.name}"` : `--${field}:`;
   throw new Failure('usage', `${subject} ${issue?.message}. See \`gangway agent add --help\`.`);
 }
@@ -114,7 +118,7 @@ function readCharter(path: string): string {
 
 const ServersFile = z.object({ mcpServers: z.record(z.string(), z.looseObject({})) });
 
-function readServers(path: string): unknown[] {
+function readServers(path: string): { name: string }[] {
   if (!existsSync(path)) throw new Failure('file', `${path} does not exist. Give --mcp a JSON file.`);
   return Object.entries(readJsonFile(path, ServersFile).mcpServers).map(([name, server]) => ({
     ...server,
