@@ -1,4 +1,4 @@
-import { readConfig } from '../device/config/config.ts';
+import { readConfig } from '../device/config/config-file.ts';
 import { allow, disallow } from '../device/rights/allow.ts';
 import type { Home } from '../home/paths.ts';
 import type { Agent } from '../protocol/views.ts';

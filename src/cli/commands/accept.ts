@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { type Command, Option } from 'commander';
-import { readConfig } from '../../device/config/config.ts';
+import { readConfig } from '../../device/config/config-file.ts';
 import { readSecrets } from '../../device/config/secrets.ts';
 import { describeServer } from '../../device/mcp/describe.ts';
 import { acceptServers, misplacedSecret, missingSecrets, removePins, unaccepted } from '../../device/mcp/pins.ts';

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { type Config, editConfig, readConfig } from '../../device/config/config.ts';
+import type { Config } from '../../device/config/config.ts';
+import { editConfig, readConfig } from '../../device/config/config-file.ts';
 import { allow, allowRepository, disallow, disallowRepository, type List } from '../../device/rights/allow.ts';
 import { findHome } from '../../home/paths.ts';
 import { Mode } from '../../protocol/agent.ts';

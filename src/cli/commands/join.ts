@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import * as z from 'zod';
-import { editConfig, readConfig } from '../../device/config/config.ts';
+import { editConfig, readConfig } from '../../device/config/config-file.ts';
 import { readJsonFile } from '../../device/config/json-file.ts';
 import { checkHubUrl, readAnswer, requestHub } from '../../home/hub-http.ts';
 import { findHome } from '../../home/paths.ts';

@@ -27,7 +27,7 @@ async function start(flags: RunFlags & { open?: boolean }): Promise<void> {
   if (!ready.url || !(flags.open ?? (process.stdout.isTTY && !flags.json))) return;
   const home = findHome(process.env);
   const [{ readConfig }, { dashboardLink }] = await Promise.all([
-    import('../../device/config/config.ts'),
+    import('../../device/config/config-file.ts'),
     import('../../device/dashboard/key.ts'),
   ]);
   if (flags.open ?? readConfig(home).autoOpen) showInBrowser(home, dashboardLink(home, ready.url), process.env);

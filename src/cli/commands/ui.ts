@@ -41,7 +41,7 @@ async function startDevice(home: Home, port: number | undefined): Promise<string
   }
   // Beforehand, so that asking for a dashboard that is off leaves no device running.
   const [{ readConfig }, { requireDashboard }] = await Promise.all([
-    import('../../device/config/config.ts'),
+    import('../../device/config/config-file.ts'),
     import('../../device/dashboard/switch.ts'),
   ]);
   requireDashboard(home, readConfig(home), process.env);

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { readConfig } from '../../device/config/config.ts';
+import { readConfig } from '../../device/config/config-file.ts';
 import { harnessOf } from '../../device/transcripts/harness.ts';
 import { journaledTurns } from '../../device/transcripts/recent.ts';
 import { journalPath } from '../../device/turns/journal.ts';

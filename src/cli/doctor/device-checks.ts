@@ -1,4 +1,5 @@
-import { Config, readConfig } from '../../device/config/config.ts';
+import { Config } from '../../device/config/config.ts';
+import { readConfig } from '../../device/config/config-file.ts';
 import { readSecrets } from '../../device/config/secrets.ts';
 import type { Home } from '../../home/paths.ts';
 import { examineSandbox } from '../../process/sandbox/examine.ts';

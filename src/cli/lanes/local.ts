@@ -1,4 +1,5 @@
-import { type Config, readConfig } from '../../device/config/config.ts';
+import type { Config } from '../../device/config/config.ts';
+import { readConfig } from '../../device/config/config-file.ts';
 import { saveLanes } from '../../device/lanes/change.ts';
 import type { Home } from '../../home/paths.ts';
 import type { HarnessId, Lane, LaneChange } from '../../protocol/lanes.ts';

@@ -1,4 +1,4 @@
-import { readConfig } from '../../device/config/config.ts';
+import { readConfig } from '../../device/config/config-file.ts';
 import { checkHarnesses } from '../../device/lanes/change.ts';
 import type { Home } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';

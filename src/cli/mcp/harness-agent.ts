@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
-import { readConfig } from '../../device/config/config.ts';
+import { readConfig } from '../../device/config/config-file.ts';
 import type { Home } from '../../home/paths.ts';
 import { isInside } from '../../policy/paths.ts';
 import { expandHome, realPath } from '../../process/folders.ts';

@@ -1,5 +1,5 @@
 import { delimiter, dirname, isAbsolute } from 'node:path';
-import { readConfig } from '../../device/config/config.ts';
+import { readConfig } from '../../device/config/config-file.ts';
 import type { Home } from '../../home/paths.ts';
 import { childEnvironment } from '../../process/environment.ts';
 import { HUB_SECRETS } from '../run/hub-secrets.ts';

@@ -5,7 +5,7 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { type Home, homeAt } from '../../home/paths.ts';
 import { realPath } from '../../process/folders.ts';
 import { allow, disallow } from '../rights/allow.ts';
-import { readConfig } from './config.ts';
+import { readConfig } from './config-file.ts';
 
 let home: Home;
 beforeEach(() => {

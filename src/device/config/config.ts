@@ -1,15 +1,10 @@
-import { existsSync } from 'node:fs';
-import { basename, isAbsolute } from 'node:path';
-import type { JSONPath } from 'jsonc-parser';
-import writeFileAtomic from 'write-file-atomic';
+import { isAbsolute } from 'node:path';
 import * as z from 'zod';
-import type { Home } from '../../home/paths.ts';
 import { FORBIDDEN } from '../../policy/policy.ts';
 import { expandHome } from '../../process/folders.ts';
 import { Ceiling, Mode, type Placement } from '../../protocol/agent.ts';
 import { Fuel, HarnessId, isKnown } from '../../protocol/lanes.ts';
 import { McpServer } from '../../protocol/mcp.ts';
-import { editJsonFile, readJsonFile } from './json-file.ts';
 
 const Folder = z
   .string()
@@ -191,27 +186,6 @@ export const Config = z.strictObject({
     .prefault({}),
 });
 export type Config = z.infer<typeof Config>;
-
-export function readConfig(home: Home): Config {
-  return readJsonFile(home.config, Config);
-}
-
-/** Writes the JSON Schema that editors use to check and complete config.json. */
-export function writeConfigSchema(home: Home): void {
-  writeFileAtomic.sync(
-    home.configSchema,
-    JSON.stringify({ ...z.toJSONSchema(Config, { io: 'input' }), allowComments: true, allowTrailingCommas: true }),
-    { mode: 0o600, fsync: false },
-  );
-}
-
-export function editConfig(home: Home, at: JSONPath, value: unknown): void {
-  const first = !existsSync(home.config);
-  editJsonFile(home.config, Config, at, value);
-  if (!first) return;
-  editJsonFile(home.config, Config, ['$schema'], `./${basename(home.configSchema)}`);
-  writeConfigSchema(home);
-}
 
 /** The device's own settings for an agent. Of several keys that name it, the most exact one counts. */
 export function configFor({ agents }: Config, { id, name, workspace }: Placement): AgentConfig {

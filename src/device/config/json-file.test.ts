@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { type Home, homeAt } from '../../home/paths.ts';
-import { editConfig, readConfig } from './config.ts';
+import { editConfig, readConfig } from './config-file.ts';
 
 let home: Home;
 beforeEach(() => {

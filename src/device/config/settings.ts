@@ -4,7 +4,8 @@ import { basename } from 'node:path';
 import type { Home } from '../../home/paths.ts';
 import { credentialsIn } from '../../process/environment.ts';
 import { Stamps } from '../../process/stamps.ts';
-import { type Config, readConfig, writeConfigSchema } from './config.ts';
+import type { Config } from './config.ts';
+import { readConfig, writeConfigSchema } from './config-file.ts';
 import { maskedForms, readSecrets, type Secrets } from './secrets.ts';
 
 const SETTLE_MS = 500;

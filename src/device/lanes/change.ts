@@ -1,7 +1,8 @@
 import type { Home } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { Fuel, factsOf, type HarnessId, KNOWN_HARNESSES, type LaneChange } from '../../protocol/lanes.ts';
-import { type Config, editConfig, readConfig } from '../config/config.ts';
+import type { Config } from '../config/config.ts';
+import { editConfig, readConfig } from '../config/config-file.ts';
 import type { Device } from '../device.ts';
 
 /** Saves the change, and applies it to a running device. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { type Home, homeAt } from '../../home/paths.ts';
 import type { McpServer } from '../../protocol/mcp.ts';
-import { readConfig } from '../config/config.ts';
+import { readConfig } from '../config/config-file.ts';
 import { acceptServers, misplacedSecret, missingSecrets, removePins, unaccepted } from './pins.ts';
 
 const TOKEN = `\${TOKEN}`;

@@ -1,7 +1,8 @@
 import type { Home } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
 import type { McpServer } from '../../protocol/mcp.ts';
-import { type Config, editConfig, readConfig } from '../config/config.ts';
+import type { Config } from '../config/config.ts';
+import { editConfig, readConfig } from '../config/config-file.ts';
 import type { Secrets } from '../config/secrets.ts';
 import { secretsIn } from './placeholders.ts';
 

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Home } from '../../home/paths.ts';
 import { existingFolder, expandHome, holdsHome, realPath } from '../../process/folders.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { editConfig, readConfig } from '../config/config.ts';
+import { editConfig, readConfig } from '../config/config-file.ts';
 import { NETWORK_URL, withoutCredentials } from '../git/remote.ts';
 import { findRepository } from '../git/repository.ts';
 
