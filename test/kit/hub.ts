@@ -13,14 +13,14 @@ import { type ApiClient, apiClient } from './stack-api.ts';
 export type TestHub = Awaited<ReturnType<typeof startTestHub>>;
 
 /** A real hub in this process, for devices that a test plays itself. In the `postgres` project it is on PostgreSQL. */
-export async function startTestHub({ databaseUrl }: { databaseUrl?: string } = {}) {
+export async function startTestHub({ databaseUrl, webRoot }: { databaseUrl?: string; webRoot?: string } = {}) {
   const borrowed = databaseUrl ? undefined : await borrowDatabase();
   databaseUrl ??= borrowed?.url;
   const postgres = databaseUrl ? { url: databaseUrl } : undefined;
   const home = homeAt(mkdtempSync(join(tmpdir(), 'gangway-hub-')));
   const log = pino({ level: process.env.TEST_LOG ?? 'silent' });
   const start = (port: number) =>
-    startHub({ home, port, postgres, webRoot: home.root, version: '0.0.0', notice: null, log });
+    startHub({ home, port, postgres, webRoot: webRoot ?? home.root, version: '0.0.0', notice: null, log });
   let running = await start(0);
   const { url } = running;
   const token = readFileSync(home.ownerToken, 'utf8');
