@@ -68,8 +68,9 @@ async function timeLines({ cli }: Pick<Scratch, 'cli'>, lines: Line[], names: st
     const [words, stdin] = (typeof line === 'string' ? line : await line()).split(' < ');
     const name = names.findLast((one) => `gangway ${words} `.startsWith(`${one} `));
     if (!name) throw new Error(`\`gangway ${words}\` is no command. Mend it in bench/sweep/lines.ts.`);
+    const args = [...words.matchAll(/"([^"]*)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
     const start = performance.now();
-    const { code, stdout, stderr } = await cli(words.split(' '), { stdin });
+    const { code, stdout, stderr } = await cli(args, { stdin });
     const timing = { ms: performance.now() - start, bytes: Buffer.byteLength(stdout) };
     timings.set(name, code === 0 ? timing : faultOf(stderr || stdout));
   }

@@ -4,7 +4,7 @@ import { PASSWORD } from '../../test/kit/people.ts';
 import { finishedTask, preparations } from './preparations.ts';
 import type { Stage } from './stage.ts';
 
-/** A command line, split at spaces. `< TEXT` at its end is standard input. A function first makes what it needs. */
+/** A command line, split at spaces outside double quotes. `< TEXT` at its end is standard input. A function first makes what it needs. */
 export type Line = string | (() => Promise<string>);
 
 /** In order, by who runs them. They leave the scene unfit for anything else. */
@@ -20,6 +20,7 @@ export function hubLines(stage: Stage, folder: string): ['author' | 'admin' | 'o
   const author: Line[] = [
     ...['agent', 'device', 'room', 'member', 'workspace', 'file', 'decision', 'schedule', 'webhook'].map(list),
     ...['job', 'task', 'inbox', 'token', 'fuel', 'budget'].map(list),
+    ...each('completion', 'bash', 'offer ag'),
     ...['audit', 'usage', 'search the', 'send --list', 'mcp peers', 'mcp mail codex:1', 'job limits'],
     ...[`turn show ${ids.turn}`, `job show ${ids.job}`, `task show ${ids.task}`, `task diff ${ids.task}`],
     ...each('room', 'read general', 'members general', 'post general Hello', 'add plans --private'),
@@ -41,11 +42,12 @@ export function hubLines(stage: Stage, folder: string): ['author' | 'admin' | 'o
     ...each('file', 'remove b.md --base 2', 'restore b.md --base 3'),
     ...each('decision', 'add Title Text', `history ${ids.decision}`, `edit ${ids.decision} --base 1 --title New`),
     ...each('decision', `retire ${ids.decision} --base 2`, `restore ${ids.decision} --base 3`),
-    ...each('schedule', 'add more Hello --agent ada --cron @yearly', 'edit more --text Hi', 'pause more'),
+    ...each('schedule', 'add more Hello --agent ada --cron "0 0 1 1 *"', 'edit more --text Hi', 'pause more'),
     ...each('schedule', 'resume more', 'run more', 'remove more'),
     ...each('webhook', 'add more Hello --agent ada', 'rotate more', 'remove more'),
     ...['token create more', 'token revoke more', 'task add Hello --agent ada', `job cancel ${ids.job}`],
-    ...['merge', 'push', 'pr', 'hold', 'retry'].map((verb) => task(verb)),
+    ...['merge', 'push', 'pr', 'retry'].map((verb) => task(verb)),
+    task('hold', ' Later'),
     task('comment', ' Again'),
     task('discard', ' --yes'),
     async () => `task cancel ${(await people.author.call('POST /tasks', { body: { agent: 'ada', text: 'x' } })).task}`,
@@ -71,6 +73,7 @@ export function hubLines(stage: Stage, folder: string): ['author' | 'admin' | 'o
     `member password < ${PASSWORD}\n${PASSWORD}\n`,
     `workspace leave ${ids.workspace} --yes`,
     `login --url ${hub.url} --username member < ${PASSWORD}`,
+    async () => `pair < ${(await hub.call('POST /devices', { body: { label: 'new' } })).pairing}`,
     'logout --yes',
   ];
   return [
