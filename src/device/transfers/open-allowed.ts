@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isCredential } from '../../policy/credentials.ts';
 import { isInside } from '../../policy/paths.ts';
-import { expandHome, realPath } from '../../process/folders.ts';
+import { expandHome, holdsHome, realPath } from '../../process/folders.ts';
 import { codeOf, Failure } from '../../protocol/failure.ts';
 import { shellWord } from '../../protocol/quote.ts';
 import type { Device } from '../device.ts';
@@ -49,10 +49,10 @@ function admit({ home, settings: { config } }: Owner, given: string): string {
   const entry = foldersAbove(asked)
     .map((folder) => ({ folder, real: realPath(folder) }))
     .find(({ real }) => allowed.some((folder) => isInside(folder, real)));
-  if (!entry)
-    throw refusal(
-      `${asked} is in no allowed folder. Move it to one, or run \`gangway allow ${shellWord(dirname(asked))}\` there.`,
-    );
+  if (!entry) {
+    const allow = holdsHome(dirname(asked)) ? '' : `, or run \`gangway allow ${shellWord(dirname(asked))}\` there`;
+    throw refusal(`${asked} is in no allowed folder. Move it to one${allow}.`);
+  }
   const path = join(entry.real, relative(entry.folder, asked));
   // Only the real path has the spelling that the file system goes by.
   const names = [path, realPath(path)];

@@ -14,7 +14,12 @@ export async function lock(db: Db, name: keyof typeof LOCKS, how: 'alone' | 'sha
   await sql.raw(`select pg_advisory_xact_lock${how === 'shared' ? '_shared' : ''}(${LOCKS[name]}, 0)`).execute(db);
 }
 
-/** Whoever reads or changes a device's queue holds its row, so that no slot is given twice and no turn overlooked. */
-export async function lockDevice(db: Db, id: string): Promise<void> {
-  if (isPostgres(db)) await sql`select 1 from devices where id = ${id} for no key update`.execute(db);
+/**
+ * Whoever reads or changes a device's queue holds its row, so that no slot is given twice and no turn overlooked.
+ * Gives the replica that holds its link, if one does.
+ */
+export async function lockDevice(db: Db, id: string): Promise<number | null> {
+  if (!isPostgres(db)) return null;
+  const locking = sql<{ replica: number | null }>`select replica from devices where id = ${id} for no key update`;
+  return (await locking.execute(db)).rows[0]?.replica ?? null;
 }

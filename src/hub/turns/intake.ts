@@ -153,7 +153,9 @@ export class Intake implements LiveTail {
       this.hub,
       async (tx) => {
         if (this.closed) return;
-        if (last) await lockDevice(tx.db, this.turn.device);
+        const holder = await lockDevice(tx.db, this.turn.device);
+        // The device has moved, and sends its new replica all that was not committed when it arrived.
+        if (holder && holder !== this.hub.cluster?.id) return tx.after(() => this.discard());
         await this.store(tx, last ? [...this.tail, last] : this.tail);
         if (last) await apply(tx, this.turn, last.event);
       },
