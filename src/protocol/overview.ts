@@ -34,11 +34,17 @@ const RecentMessage = z.object({
 export type RecentMessage = z.infer<typeof RecentMessage>;
 
 const workspace = z.string().max(200).optional();
+const devices = z.coerce
+  .number<number>()
+  .int()
+  .min(1)
+  .optional()
+  .describe("At most so many devices: the caller's own, then those online.");
 
 export const OVERVIEW_API = {
   'GET /overview': {
     summary: 'What is going on in a workspace, as far as the caller may read it',
-    query: z.object({ workspace }),
+    query: z.object({ workspace, devices }),
     answer: z.object({
       devices: z.array(DeviceSessions),
       lanes: UsageReport.shape.lanes,
@@ -58,12 +64,7 @@ export const OVERVIEW_API = {
         .default('')
         .describe("Part of a session's title or a device's label."),
       limit: z.coerce.number<number>().int().min(1).max(LIMITS.pageItems).default(10).describe('Sessions per device.'),
-      devices: z.coerce
-        .number<number>()
-        .int()
-        .min(1)
-        .optional()
-        .describe("At most so many: the caller's own, then those online."),
+      devices,
     }),
     answer: z.object({ devices: z.array(DeviceSessions), more: z.boolean().describe('Devices were left out.') }),
   },

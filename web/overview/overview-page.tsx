@@ -15,7 +15,12 @@ const COLUMN = 'min-w-0 space-y-8';
 
 export function OverviewPage() {
   useActivity('overview');
-  const query = useQuery({ queryKey: ['overview'], queryFn: () => call('GET /overview', {}), staleTime: 0 });
+  // The tree of devices fetches its own.
+  const query = useQuery({
+    queryKey: ['overview'],
+    queryFn: () => call('GET /overview', { query: { devices: 1 } }),
+    staleTime: 0,
+  });
   return (
     <Page title="Overview">
       <div className="relative min-h-0 flex-1 overflow-y-auto">

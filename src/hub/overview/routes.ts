@@ -9,7 +9,7 @@ export const overviewRoutes = {
   async 'GET /overview'({ hub, caller, query }) {
     const workspace = (await findWorkspace(hub.db, caller, query.workspace)).id;
     return {
-      devices: (await devicesWithSessions(hub, caller, { workspace, q: '', limit: 10 })).devices,
+      devices: (await devicesWithSessions(hub, caller, { ...query, workspace, q: '', limit: 10 })).devices,
       lanes: await lanesOf(hub.db, workspace),
       working: await listJobs(hub, caller, { workspace, state: 'working' }),
       finished: await listJobs(hub, caller, { workspace, state: 'finished', limit: 10 }),
