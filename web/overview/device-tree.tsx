@@ -159,7 +159,7 @@ function SessionRow({ session, onLeave }: { session: Session; onLeave: Props['on
         className={`${ROW} aria-[current]:text-ink`}
       >
         <span className="flex-1 truncate">{title}</span>
-        {active && <span className="sr-only">{waiting ? 'waiting for you' : 'working'}</span>}
+        {active && <span className="sr-only">{waiting ? 'waiting' : 'working'}</span>}
         {active && (waiting ? <Clock className="size-3.5 shrink-0 text-warn" /> : <Spinner className="text-accent" />)}
         {!active && <span className={WHOSE}>@{agent}</span>}
       </Link>
