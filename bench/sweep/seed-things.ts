@@ -16,7 +16,7 @@ export function seedThings(fill: Filler, { ids, people: cast }: Scene, { people,
       add('fileVersions', { ...state, file: id, version: number, createdAt: at });
   });
   fill.overAYear(600, 'dec', (id, at, index) => {
-    const [state, room] = [{ title: fill.title(), text: fill.message() }, index % 5 ? zipf(rooms) : null];
+    const [state, room] = [{ title: fill.title(), text: fill.message() }, index % 25 ? zipf(rooms) : null];
     const retiredAt = index % 4 ? null : at;
     add('decisions', { ...state, id, room, scope: room ? 'room' : 'workspace', updatedAt: at, retiredAt });
     add('decisionRevisions', { ...state, decision: id, createdAt: at });
