@@ -10,6 +10,8 @@ export const onRequest = true;
 /** Only loopback, no root, and no process that outlives the run. */
 const APART = '--dev-bind / / --unshare-net --unshare-pid --proc /proc --unshare-user --uid 1000 --gid 1000';
 
+const GIVE_UP_MS = 300_000;
+
 export async function measure(): Promise<Figure[]> {
   if (process.platform !== 'linux') throw new Error('The case "peer" needs a network namespace. Run it on Linux.');
   if (!existsSync(HAPI_BINARY)) {
@@ -22,6 +24,7 @@ export async function measure(): Promise<Figure[]> {
     env: { PATH, GANGWAY_DIST, CHROMIUM, HOME: join(HAPI_FOLDER, 'home') },
     stdio: ['ignore', 'pipe', 'inherit'],
     encoding: 'utf8',
+    timeout: GIVE_UP_MS,
   });
   return JSON.parse(output);
 }
