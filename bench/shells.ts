@@ -28,7 +28,8 @@ export function shellOf(type: (text: string) => void): Shell & { show(data: stri
     },
     show(data: string) {
       shell.offset += data.length;
-      shell.text = shell.text.slice(-64) + data.slice(-64).toString();
+      // Enough for a command's last line and a long prompt, which may come in one piece.
+      shell.text = shell.text.slice(-512) + data.slice(-512).toString();
       changes.emit('change');
     },
   };
