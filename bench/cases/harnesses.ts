@@ -1,4 +1,4 @@
-import { factsOf } from '../../src/protocol/lanes.ts';
+import { factsOf } from '../../src/protocol/harnesses.ts';
 import { startStack } from '../../test/kit/stack.ts';
 import { codex } from '../../test/kit/subjects/codex.ts';
 import { gemini } from '../../test/kit/subjects/gemini.ts';

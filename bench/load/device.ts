@@ -1,7 +1,8 @@
 import { pino } from 'pino';
 import { Link } from '../../src/device/link.ts';
 import type { DeviceEvent, Numbered } from '../../src/protocol/events.ts';
-import { factsOf, KNOWN_HARNESSES, type Lane } from '../../src/protocol/lanes.ts';
+import { factsOf, KNOWN_HARNESSES } from '../../src/protocol/harnesses.ts';
+import type { Lane } from '../../src/protocol/lanes.ts';
 import type { DeviceState, HubFrame, Run } from '../../src/protocol/link.ts';
 
 const log = pino({ level: 'silent' });

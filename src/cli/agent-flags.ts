@@ -4,7 +4,8 @@ import * as z from 'zod';
 import { readJsonFile } from '../device/config/json-file.ts';
 import { AgentSettings, Effort, Grant, Mode } from '../protocol/agent.ts';
 import { codeOf, Failure } from '../protocol/failure.ts';
-import { KNOWN_HARNESSES, ModelId } from '../protocol/lanes.ts';
+import { KNOWN_HARNESSES } from '../protocol/harnesses.ts';
+import { ModelId } from '../protocol/lanes.ts';
 import { describeIssue } from '../protocol/problems.ts';
 import { collect, type JsonFlag, jsonOption, parseList } from './help.ts';
 

@@ -1,4 +1,5 @@
-import { factsOf, type HarnessId, isKnown, type Mend } from '../protocol/lanes.ts';
+import { factsOf, isKnown } from '../protocol/harnesses.ts';
+import type { HarnessId, Mend } from '../protocol/lanes.ts';
 import type { Driver, Setup } from './driver.ts';
 import { locate, notFound } from './locate.ts';
 

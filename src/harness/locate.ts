@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, isAbsolute, join } from 'node:path';
-import type { KnownHarness, Mend } from '../protocol/lanes.ts';
+import type { KnownHarness } from '../protocol/harnesses.ts';
+import type { Mend } from '../protocol/lanes.ts';
 import type { Setup } from './driver.ts';
 
 interface Whereabouts {

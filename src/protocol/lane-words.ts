@@ -1,4 +1,5 @@
-import { type Choice, factsOf, type Lane } from './lanes.ts';
+import { factsOf } from './harnesses.ts';
+import type { Choice, Lane } from './lanes.ts';
 
 export const HUB_FUEL_NOTE = 'On hub fuel, prompts and tool output pass through the hub.';
 export const UNTESTED_NOTE = 'Its driver was not run against the real program.';

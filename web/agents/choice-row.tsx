@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { type Choice, factsOf } from '../../src/protocol/lanes.ts';
+import { factsOf } from '../../src/protocol/harnesses.ts';
+import type { Choice } from '../../src/protocol/lanes.ts';
 import { CONTROL, VERBATIM } from '../ui/field.tsx';
 import type { Offer } from './offers.ts';
 

@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { History, SearchX } from 'lucide-react';
 import { useRef, useState } from 'react';
+import { HARNESSES } from '../../src/protocol/harnesses.ts';
 import { HistoryHarness, type NativeSession } from '../../src/protocol/history.ts';
-import { HARNESSES } from '../../src/protocol/lanes.ts';
 import { visible } from '../../src/protocol/text.ts';
 import { Button } from '../ui/button.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';

@@ -1,5 +1,5 @@
+import { HARNESSES } from '../../src/protocol/harnesses.ts';
 import type { NativeSession } from '../../src/protocol/history.ts';
-import { HARNESSES } from '../../src/protocol/lanes.ts';
 import { visible } from '../../src/protocol/text.ts';
 
 export const titleOf = ({ title }: NativeSession) => visible(title) || 'Untitled session';

@@ -1,8 +1,8 @@
 import { useRouter } from '@tanstack/react-router';
 import { FileText, History, MessageSquare, Pin, Workflow } from 'lucide-react';
 import type { MouseEvent } from 'react';
+import { HARNESSES } from '../../src/protocol/harnesses.ts';
 import { HistoryHarness } from '../../src/protocol/history.ts';
-import { HARNESSES } from '../../src/protocol/lanes.ts';
 import type { Hit } from '../../src/protocol/search.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Time } from '../ui/time.tsx';

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { findHome } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
+import { isKnown, KNOWN_HARNESSES } from '../../protocol/harnesses.ts';
 import { describeHarnesses } from '../../protocol/lane-words.ts';
-import { type Choice, isKnown, KNOWN_HARNESSES } from '../../protocol/lanes.ts';
+import type { Choice } from '../../protocol/lanes.ts';
 import type { Agent } from '../../protocol/views.ts';
 import { type AgentFlags, settingsOf, withAgentFlags } from '../agent-flags.ts';
 import { saveWithFolder } from '../agent-folder.ts';

@@ -1,7 +1,8 @@
 import { Argument, type Command } from 'commander';
 import { type Located, WHEREABOUTS } from '../../harness/locate.ts';
 import { findHome } from '../../home/paths.ts';
-import { factsOf, type Lane } from '../../protocol/lanes.ts';
+import { factsOf } from '../../protocol/harnesses.ts';
+import type { Lane } from '../../protocol/lanes.ts';
 import { installHarness } from '../harness/install.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { localLanes } from '../lanes/local.ts';

@@ -6,7 +6,7 @@ import { journaledTurns } from '../../device/transcripts/recent.ts';
 import { journalPath } from '../../device/turns/journal.ts';
 import { findHome, type Home } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { KNOWN_HARNESSES } from '../../protocol/lanes.ts';
+import { KNOWN_HARNESSES } from '../../protocol/harnesses.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { printJson, printNote } from '../output.ts';
 import { POLL_MS } from '../transcript/follow.ts';

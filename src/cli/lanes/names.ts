@@ -2,7 +2,8 @@ import { readConfig } from '../../device/config/config-file.ts';
 import { checkHarnesses } from '../../device/lanes/change.ts';
 import type { Home } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { HarnessId, KNOWN_HARNESSES } from '../../protocol/lanes.ts';
+import { KNOWN_HARNESSES } from '../../protocol/harnesses.ts';
+import { HarnessId } from '../../protocol/lanes.ts';
 import { parseList } from '../help.ts';
 
 /** Each word is a harness, or several with commas. */

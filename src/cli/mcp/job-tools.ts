@@ -1,6 +1,7 @@
 import { newId } from '../../home/tokens.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { HarnessId, KNOWN_HARNESSES } from '../../protocol/lanes.ts';
+import { KNOWN_HARNESSES } from '../../protocol/harnesses.ts';
+import { HarnessId } from '../../protocol/lanes.ts';
 import type { PeerJob } from '../../protocol/peers.ts';
 import { HUB_TOOLS } from '../../protocol/tools.ts';
 import { type Context, type Tool, tool } from './tool.ts';

@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { FORBIDDEN } from '../../policy/policy.ts';
 import { expandHome } from '../../process/folders.ts';
 import { Ceiling, Mode, type Placement } from '../../protocol/agent.ts';
-import { Fuel, HarnessId, isKnown } from '../../protocol/lanes.ts';
+import { isKnown } from '../../protocol/harnesses.ts';
+import { Fuel, HarnessId } from '../../protocol/lanes.ts';
 import { McpServer } from '../../protocol/mcp.ts';
 
 const Folder = z

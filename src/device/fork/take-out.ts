@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { type Home, makePrivateFolder } from '../../home/paths.ts';
 import { existingFolder, realPath } from '../../process/folders.ts';
 import { Failure, messageOf } from '../../protocol/failure.ts';
+import { factsOf } from '../../protocol/harnesses.ts';
 import { HistoryHarness } from '../../protocol/history.ts';
-import { factsOf } from '../../protocol/lanes.ts';
 import type { SavedSession } from '../warm/session-store.ts';
 import { CARRIERS } from './carriers.ts';
 

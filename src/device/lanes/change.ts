@@ -1,6 +1,7 @@
 import type { Home } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { Fuel, factsOf, type HarnessId, KNOWN_HARNESSES, type LaneChange } from '../../protocol/lanes.ts';
+import { factsOf, KNOWN_HARNESSES } from '../../protocol/harnesses.ts';
+import { Fuel, type HarnessId, type LaneChange } from '../../protocol/lanes.ts';
 import type { Config } from '../config/config.ts';
 import { editConfig, readConfig } from '../config/config-file.ts';
 import type { Device } from '../device.ts';

@@ -5,7 +5,8 @@ import { unready } from '../../harness/readiness.ts';
 import { type Home, makePrivateFolder } from '../../home/paths.ts';
 import { expandHome } from '../../process/folders.ts';
 import { problemOf } from '../../protocol/failure.ts';
-import { type Fuel, factsOf, type HarnessId, KNOWN_HARNESSES, type Lane, type Quota } from '../../protocol/lanes.ts';
+import { factsOf, KNOWN_HARNESSES } from '../../protocol/harnesses.ts';
+import type { Fuel, HarnessId, Lane, Quota } from '../../protocol/lanes.ts';
 import type { Config } from '../config/config.ts';
 import { Cooldowns, type Cooling } from './cooldowns.ts';
 

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { End } from '../../harness/driver.ts';
 import { CONTINUED_FROM } from '../../protocol/fork.ts';
-import { factsOf } from '../../protocol/lanes.ts';
+import { factsOf } from '../../protocol/harnesses.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Terms } from '../rights/terms.ts';
 import type { HarnessProcess } from '../warm/harness-process.ts';

@@ -8,7 +8,7 @@ import { realPath } from '../../process/folders.ts';
 import type { Sandbox } from '../../process/sandbox/sandbox.ts';
 import { spawnChild } from '../../process/spawn.ts';
 import { codeOf, Failure, messageOf } from '../../protocol/failure.ts';
-import { factsOf } from '../../protocol/lanes.ts';
+import { factsOf } from '../../protocol/harnesses.ts';
 import type { Device } from '../device.ts';
 import { confine } from './confine.ts';
 import type { FuelLine } from './fuel.ts';

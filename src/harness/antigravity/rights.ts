@@ -1,5 +1,5 @@
 import { Grant } from '../../protocol/agent.ts';
-import { HARNESSES } from '../../protocol/lanes.ts';
+import { HARNESSES } from '../../protocol/harnesses.ts';
 import type { Rights } from '../driver.ts';
 import { mayUse, needsSandbox, READERS, WRITERS, whySplit } from '../unasked/rights.ts';
 

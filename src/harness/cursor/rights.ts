@@ -1,4 +1,4 @@
-import { HARNESSES } from '../../protocol/lanes.ts';
+import { HARNESSES } from '../../protocol/harnesses.ts';
 import type { Rights } from '../driver.ts';
 import { lists, needsSandbox, READERS, WRITERS, whySplit } from '../unasked/rights.ts';
 

@@ -5,7 +5,7 @@ import { isUnder } from '../../policy/paths.ts';
 import { childEnvironment } from '../../process/environment.ts';
 import type { Stamps } from '../../process/stamps.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { HARNESSES } from '../../protocol/lanes.ts';
+import { HARNESSES } from '../../protocol/harnesses.ts';
 import type { Start } from '../acp/preset.ts';
 import type { SessionSpec } from '../driver.ts';
 import { homeOf } from '../locate.ts';

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { outputOf } from '../../process/output.ts';
 import { Failure } from '../../protocol/failure.ts';
-import { HARNESSES, type Mend } from '../../protocol/lanes.ts';
+import { HARNESSES } from '../../protocol/harnesses.ts';
+import type { Mend } from '../../protocol/lanes.ts';
 import type { Setup } from '../driver.ts';
 import { type Found, isOlder, type Located, locate, notFound } from '../locate.ts';
 

@@ -1,8 +1,8 @@
 import { newId } from '../../home/tokens.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { CONTINUED_FROM } from '../../protocol/fork.ts';
+import { factsOf } from '../../protocol/harnesses.ts';
 import { sessionLink } from '../../protocol/history.ts';
-import { factsOf } from '../../protocol/lanes.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { findAgent } from '../agents/agents.ts';
 import { transact } from '../db/transact.ts';
