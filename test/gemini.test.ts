@@ -51,7 +51,7 @@ test("asks about each call as it really is, and obeys neither the folder's confi
     // Gemini CLI finds the file that the model meant.
     { tool: 'replace', input: { file_path: 'a.txt', instruction: 'Renew.', old_string: 'old', new_string: 'new' } },
     gemini.read(outside),
-    { tool: 'grep_search', input: { pattern: "' within ./", dir_path: '../shared' } },
+    { tool: 'grep_search', input: { pattern: "' within ./", dir_path: '../elsewhere' } },
     gemini.mcp('probe', 'ping', { to: 'you' }),
     gemini.shell('touch denied'),
     { tool: 'invoke_agent', input: { agent_name: 'generalist', prompt: 'Look.' } },
@@ -66,7 +66,7 @@ test("asks about each call as it really is, and obeys neither the folder's confi
     ['Bash', { kind: 'shell', command: 'echo "[$PLANTED$GOOGLE_API_KEY]" $(echo inner)' }],
     ['Edit', { kind: 'write', paths: [join(cwd, 'deep/src/a.txt')] }],
     ['Read', { kind: 'read', paths: [outside] }],
-    ['Grep', { kind: 'read', paths: [join(rig.root, 'shared')] }],
+    ['Grep', { kind: 'read', paths: [join(rig.root, 'elsewhere')] }],
     ['mcp__probe__ping', { kind: 'mcp', server: 'probe', tool: 'ping' }],
     ['Bash', { kind: 'shell', command: 'touch denied' }],
   ]);

@@ -49,7 +49,7 @@ test('a turn runs on a device that reaches its hub through a proxy and Caddy', a
   const proxy = await startConnectProxy(caddy.port);
   const network = { HTTPS_PROXY: proxy.url, NO_PROXY: '127.0.0.1', NODE_EXTRA_CA_CERTS: caddy.ca };
   const passed = { Proxy: true, TLS: true, Hub: true, Upgrade: true, Clock: true };
-  expect(await doctor(server, network)).toEqual({ Home: true, ...passed, 'Event streams': true });
+  expect(await doctor(server, network)).toEqual({ Home: true, Database: true, ...passed, 'Event streams': true });
 
   const laptop = await computer({ ...network, GANGWAY_DASHBOARD: 'off', GANGWAY_NO_OPEN: '1' });
   const { pairing } = JSON.parse((await server.cli(['device', 'add', 'laptop', '--json'])).stdout);

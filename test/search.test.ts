@@ -216,11 +216,13 @@ test('people, turns and summaries get only what their audience may read', async 
     const { room } = await hub.call('POST /direct-messages', { body: { members: [by], confirm: true } });
     return hub.call('POST /search/summaries', { body: { q, by, into: room?.id ?? '' } });
   }
+  const bob = (await hub.call('GET /agents', {})).agents.find(({ name }) => name === 'bob');
+  await hub.call('PATCH /agents/:id', { id: bob?.id ?? '', body: { mode: 'coding', cwd: '/srv/shop' } });
   expect(await summarise('bob', 'heron')).toMatchObject({ hits: 1, withheld: 2 });
   const told = JSON.stringify(await device.next('run'));
   expect(told).toContain('heron in the open');
   expect(told).not.toContain('in secret');
-  expect(told).toContain('"grants":["read"]');
+  expect(told).toContain('"mode":"assistant"');
   expect(told.match(/```/g)).toHaveLength(2);
   expect(await summarise('ada', 'heron')).toMatchObject({ hits: 3, withheld: 0 });
   await expect(summarise('bob', 'secret')).rejects.toMatchObject({ code: 'not_in_room' });

@@ -35,7 +35,9 @@ export async function contentsOf(hub: Parameters<typeof databaseOf>[0]): Promise
     : sql<{ name: string }>`select name from sqlite_master where type = 'table'`;
   const contents: Record<string, string> = {};
   for (const { name } of (await tables.execute(db)).rows) {
-    const { rows } = await sql`select * from ${sql.table(name)}`.execute(db);
+    // FTS5 numbers the pages that record deletions beyond what JavaScript can count.
+    const columns = name === 'searchIndex_data' ? sql`block` : sql`*`;
+    const { rows } = await sql`select ${columns} from ${sql.table(name)}`.execute(db);
     contents[name] = rows
       .map((row) => JSON.stringify(row))
       .sort()

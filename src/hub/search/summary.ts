@@ -2,6 +2,7 @@ import { Failure } from '../../protocol/failure.ts';
 import type { Search } from '../../protocol/search.ts';
 import { findAgent } from '../agents/agents.ts';
 import type { Tx } from '../db/transact.ts';
+import type { Cap } from '../jobs/rights.ts';
 import { found, type PersonCaller, readableRoom } from '../people/access.ts';
 import { startConversation } from '../rooms/conversations.ts';
 import { postAsPerson } from '../rooms/post.ts';
@@ -9,6 +10,7 @@ import { roomCalled } from '../rooms/rooms.ts';
 import { enqueue } from '../turns/enqueue.ts';
 import { search, tell } from './search.ts';
 
+const WORDS_ONLY: Cap = { mode: 'assistant', tools: [], grants: ['read'], unasked: [], verify: [] };
 const PAGE = { limit: 30, snippetChars: 800 };
 
 const INSTRUCTION =
@@ -49,7 +51,7 @@ export async function summarise(tx: Tx, caller: PersonCaller, body: Search & { b
     requester: caller.person,
     prompt: position,
     text: title,
-    grants: ['read'],
+    descent: { parent: null, root: null, depth: 0, cap: JSON.stringify(WORDS_ONLY) },
   });
   return { turn, conversation: place.conversation, hits: given.length, withheld };
 }
