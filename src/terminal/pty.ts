@@ -33,8 +33,6 @@ interface Binding {
 }
 
 const READ_BYTES = 65_536;
-/** Linux hands over at most 4,095 bytes at a time. After about that much, more is most likely waiting. */
-const FULL_READ = 4_000;
 /** More than a terminal's own buffer, so a descendant that got away cannot keep the last read going. */
 const LAST_READS = 64;
 
@@ -107,21 +105,9 @@ export function startOnPty(
     throw error;
   }
   const buffer = Buffer.allocUnsafe(READ_BYTES);
-  const onread = { buffer, callback: (size: number) => void output(buffer.subarray(0, fill(size))) };
+  const onread = { buffer, callback: (size: number) => void output(buffer.subarray(0, size)) };
   const stream = new ReadStream(fd, { onread } as SocketConstructorOpts).on('error', () => {}).resume();
   stream.once('close', () => privateFiles.delete(fd));
-
-  /** Passing a read on costs more than making it, so a flood goes on in larger pieces. */
-  function fill(first: number): number {
-    let filled = first;
-    try {
-      for (let size = first; size >= FULL_READ && filled < READ_BYTES; filled += size)
-        size = readSync(fd, buffer, filled, READ_BYTES - filled, null);
-    } catch {
-      // There is no more for now.
-    }
-    return filled;
-  }
 
   function readRest(): void {
     try {
