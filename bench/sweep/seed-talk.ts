@@ -72,5 +72,8 @@ export function seedTalk(fill: Filler, { ids, people: cast }: Scene, { people, a
   exchange(ids.room, ids.conversation, 10, 2_500, Date.now());
   fill.run('update conversations set "lastPosition" = 5010 where id = ?', ids.conversation);
   // Indexing all would take longer than the rest together, and the `search` case has a million messages.
-  fill.run('delete from "searchQueue" where seq % 20 > 0');
+  fill.run(
+    'delete from "searchQueue" where seq % 20 > 0 and id not in (select id from messages where text like ?)',
+    '%findable%',
+  );
 }

@@ -33,7 +33,9 @@ export function seedThings(fill: Filler, { ids, people: cast }: Scene, { people,
     add('peers', { id, name: `session${index}`, session: `codex:s${index}`, instance: null, ...times });
     return id;
   });
-  fill.overAYear(5_000, 'mal', (id) => add('mail', { id, toPeer: zipf(peers), text: fill.message(), state: 'read' }));
+  fill.overAYear(5_000, 'mal', (id, createdAt) =>
+    add('mail', { id, createdAt, toPeer: zipf(peers), text: fill.message(), state: 'read' }),
+  );
   fill.overAYear(500, 'trf', (id, at) => {
     const times = { createdAt: at, movedAt: at, endedAt: Date.now(), clearedAt: at };
     add('transfers', { id, source: ids.device, target: zipf(devices), state: 'done', ...times });

@@ -30,7 +30,9 @@ export function oneLine(text: string): string {
 
 export function table(rows: string[][]): string {
   const cells = rows.map((row) => row.map((cell) => visible(oneLine(cell))));
-  const width = (column: number) => Math.max(...cells.map((row) => row[column]?.length ?? 0));
-  const line = (row: string[]) => row.map((cell, column) => cell.padEnd(width(column))).join('  ');
+  const widths: number[] = [];
+  for (const row of cells)
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  const line = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
   return cells.map((row) => line(row).trimEnd()).join('\n');
 }

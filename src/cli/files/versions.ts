@@ -7,5 +7,6 @@ export function parseVersion(text: string): number {
 }
 
 export function timeText(at: number): string {
-  return new Date(at).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
+  // With options, each call would build a formatter anew.
+  return new Date(at).toLocaleString('sv').slice(0, 16);
 }
