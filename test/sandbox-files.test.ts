@@ -85,9 +85,9 @@ test('does not open a repository only because a .git file names it', async ({ ri
 
 test('cannot change or swap what would later run outside', async ({ rig }) => {
   await makeRepository(rig);
-  const files = ['.mcp.json', 'sub/.claude/settings.json', 'tools/hooks/pre-push', 'shared.cfg', 'tools/lint'];
+  const files = ['.mcp.json', 'sub/.claude/settings.json', 'tools/hooks/pre-push', 'included.cfg', 'tools/lint'];
   await Promise.all(files.map((name) => rig.write(`work/${name}`, '')));
-  outside(rig, 'git config core.hooksPath tools/hooks; git config include.path ../shared.cfg');
+  outside(rig, 'git config core.hooksPath tools/hooks; git config include.path ../included.cfg');
   outside(rig, 'ln -s ../../tools/lint .git/hooks/pre-commit');
   const writes = [...files, '.git/config', '.git/hooks/new'].map((name) => `echo >>${name}`);
   const moves = ['.git', 'sub', 'tools', '.mcp.json'].map(

@@ -4,6 +4,7 @@ import { clip } from '../../protocol/text.ts';
 import { AuditEntry } from '../../protocol/views.ts';
 import { examples, type JsonFlag, jsonOption, wholeNumber } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
+import { localTime } from '../local-time.ts';
 import { printNote, report, table } from '../output.ts';
 
 interface Options extends JsonFlag {
@@ -28,7 +29,7 @@ export function define(command: Command): void {
 async function audit({ json, ...query }: Options): Promise<void> {
   const page = await (await connectHub(findHome(process.env))).call('GET /audit', { query });
   const rows = page.entries.map(({ at, agent, requester, action, outcome, by, subject }) => [
-    new Date(at).toLocaleString('sv'),
+    localTime(at),
     agent ? `@${agent.name}` : '',
     requester?.name ?? '',
     `${action} ${outcome}`,

@@ -3,9 +3,10 @@ import { findHome } from '../../home/paths.ts';
 import { allPages } from '../../protocol/all-pages.ts';
 import { authorText } from '../../protocol/authors.ts';
 import { scopeText } from '../../protocol/decision-words.ts';
-import { parseVersion, timeText } from '../files/versions.ts';
+import { parseVersion } from '../files/versions.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
+import { localMinute } from '../local-time.ts';
 import { report, table } from '../output.ts';
 
 interface Options extends JsonFlag {
@@ -99,7 +100,7 @@ async function history(id: string, options: Options): Promise<void> {
   });
   const entries = revisions.map((one) => {
     const words = `${one.title}\n${one.text}`.trimEnd().replace(/^/gm, '  ');
-    return `Revision ${one.revision}, ${one.change} by ${authorText(one)}, ${timeText(one.createdAt)}\n${words}`;
+    return `Revision ${one.revision}, ${one.change} by ${authorText(one)}, ${localMinute(one.createdAt)}\n${words}`;
   });
   report(options, { revisions }, entries.join('\n\n'));
 }

@@ -15,8 +15,8 @@ import { defineResume } from '../fork/resume.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { withLocalHistory } from '../history/local.ts';
 import { connectHub } from '../hub-client.ts';
+import { localMinute } from '../local-time.ts';
 import { printJson, printNote, report, table } from '../output.ts';
-import { localTime } from '../transcript/render.ts';
 
 interface Options extends JsonFlag {
   device?: string;
@@ -67,7 +67,7 @@ async function list(options: Options): Promise<void> {
   const page = await read(options.device, (history) => history.sessions(query));
   const rows = page.sessions.map(({ key, updatedAt, title, folder }) => [
     key,
-    localTime(updatedAt).slice(0, -3),
+    localMinute(updatedAt),
     clip(title, 50),
     folder ?? '',
   ]);

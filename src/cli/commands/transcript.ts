@@ -4,10 +4,11 @@ import { findHome } from '../../home/paths.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { clip } from '../../protocol/text.ts';
 import { examples, type JsonFlag, jsonOption, wholeNumber } from '../help.ts';
+import { localTime } from '../local-time.ts';
 import { oneLine, printNote, report, table } from '../output.ts';
 import { followTurns } from '../transcript/follow.ts';
 import { Printer } from '../transcript/printer.ts';
-import { duration, localTime } from '../transcript/render.ts';
+import { duration } from '../transcript/render.ts';
 import { selectTurn } from '../transcript/select.ts';
 
 interface Options extends JsonFlag {

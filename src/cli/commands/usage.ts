@@ -4,6 +4,7 @@ import { costText, noQuotaText, unpricedNote } from '../../protocol/spending.ts'
 import type { Spending, UsageReport } from '../../protocol/usage.ts';
 import { examples, type JsonFlag, jsonOption, wholeNumber } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
+import { localMinute } from '../local-time.ts';
 import { report, table } from '../output.ts';
 
 export function define(command: Command): void {
@@ -49,10 +50,10 @@ function spent({ total, people, agents, devices }: UsageReport): string {
 }
 
 function laneRow(lane: UsageReport['lanes'][number]): string[] {
-  const at = (time: number): string => new Date(time).toLocaleString('sv').slice(0, 16);
   const left = lane.quotas.map(
-    ({ name, usedPercent, resetsAt }) => `${name}: ${100 - usedPercent}%${resetsAt ? `, resets ${at(resetsAt)}` : ''}`,
+    ({ name, usedPercent, resetsAt }) =>
+      `${name}: ${100 - usedPercent}%${resetsAt ? `, resets ${localMinute(resetsAt)}` : ''}`,
   );
-  if (lane.until) left.unshift(`cooling down until ${at(lane.until)}`);
+  if (lane.until) left.unshift(`cooling down until ${localMinute(lane.until)}`);
   return [lane.harness, lane.device.name, lane.fuel, left.join('; ') || noQuotaText(lane.fuel)];
 }

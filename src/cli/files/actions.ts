@@ -8,9 +8,9 @@ import { changeText } from '../../protocol/file-words.ts';
 import { visible } from '../../protocol/text.ts';
 import type { JsonFlag } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
+import { localMinute } from '../local-time.ts';
 import { printJson, printNote, report, table } from '../output.ts';
 import { download, readLocal, upload, writeLocal } from './transfer.ts';
-import { timeText } from './versions.ts';
 
 interface Options extends JsonFlag {
   base?: number;
@@ -41,7 +41,7 @@ export async function list(folder: string | undefined, options: Options): Promis
     one.path,
     `${one.version}`,
     `${one.size}`,
-    timeText(one.updatedAt),
+    localMinute(one.updatedAt),
     authorText(one),
   ]);
   const none = options.deleted ? 'There are no deleted files.' : 'There are no files. Add one with `gangway file put`.';
@@ -86,7 +86,7 @@ export async function history(path: string, options: Options): Promise<void> {
   });
   const rows = versions.map((one) => [
     `${one.version}`,
-    timeText(one.createdAt),
+    localMinute(one.createdAt),
     authorText(one),
     `${one.size}`,
     changeText(one),

@@ -5,8 +5,8 @@ import { MAIL_STATES, partyName } from '../../protocol/peer-words.ts';
 import type { Mail } from '../../protocol/peers.ts';
 import { examples, type JsonFlag, jsonOption } from '../help.ts';
 import { connectHub } from '../hub-client.ts';
+import { localTime } from '../local-time.ts';
 import { report, table } from '../output.ts';
-import { localTime } from '../transcript/render.ts';
 
 interface MailOptions extends JsonFlag {
   subAgent?: string;

@@ -6,6 +6,7 @@ import type { Message, Room } from '../../protocol/views.ts';
 import { readAttachment, readMessage, upload } from '../ask/input.ts';
 import type { JsonFlag } from '../help.ts';
 import type { HubClient } from '../hub-client.ts';
+import { localMinute } from '../local-time.ts';
 import { printNote, report, table } from '../output.ts';
 import { locateRoom } from './locate.ts';
 
@@ -46,7 +47,7 @@ export async function read(
   if (!id) {
     const query = { before: options.before, archived: options.archived && ('true' as const) };
     const page = await hub.call('GET /rooms/:id/conversations', { id: room.id, query });
-    const rows = page.conversations.map((each) => [each.id, timeOf(each.updatedAt), unreadText(each), each.title]);
+    const rows = page.conversations.map((each) => [each.id, localMinute(each.updatedAt), unreadText(each), each.title]);
     report(
       options,
       page,
@@ -72,12 +73,10 @@ async function refuseElsewhere(hub: HubClient, room: Room, id: string): Promise<
   throw new Failure('not_found', `Conversation ${id} is not in ${roomTitle(room)}. Check the room.`);
 }
 
-const timeOf = (at: number) => new Date(at).toLocaleString('sv').slice(0, 16);
-
 /** The text is indented, so that none of it can pass for another message's heading. */
 function messageText({ author, text, attachments, turn, deleted, editedAt, createdAt }: Message): string {
   const notes = [deleted && 'deleted', editedAt && 'edited', turn?.status !== 'done' && turn?.status].filter(Boolean);
-  const heading = `${author.kind === 'agent' ? '@' : ''}${author.name}  ${timeOf(createdAt)}${notes.map((note) => ` (${note})`).join('')}`;
+  const heading = `${author.kind === 'agent' ? '@' : ''}${author.name}  ${localMinute(createdAt)}${notes.map((note) => ` (${note})`).join('')}`;
   const lines = [...(text ? text.split('\n') : []), ...attachments.map(({ name }) => `[attached: ${name}]`)];
   return [heading, ...lines].join('\n  ');
 }

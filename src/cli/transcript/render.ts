@@ -1,5 +1,6 @@
 import type { TranscriptItem } from '../../protocol/dashboard.ts';
 import { visible } from '../../protocol/text.ts';
+import { localTime } from '../local-time.ts';
 
 const REMEMBERED_CALLS = 1_000;
 
@@ -66,11 +67,6 @@ export function createRenderer(turn: string): (item: TranscriptItem) => string {
 
 function field(name: string, text: string): string {
   return `  ${name.padEnd(8)}${text.trimEnd().replace(/\r?\n/g, `\n${' '.repeat(10)}`)}\n`;
-}
-
-export function localTime(at: number): string {
-  // Swedish writes dates as ISO 8601 does.
-  return new Date(at).toLocaleString('sv');
 }
 
 export function duration(ms: number): string {
